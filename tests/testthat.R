@@ -1,0 +1,4 @@
+library(testthat)
+library(smoothtucker)
+
+test_check("smoothtucker")
