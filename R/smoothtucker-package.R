@@ -1,0 +1,4 @@
+#' @keywords internal
+#' @useDynLib smoothtucker, .registration = TRUE
+#' @importFrom Rcpp evalCpp
+"_PACKAGE"

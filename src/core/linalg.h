@@ -1,0 +1,86 @@
+// The one linear-algebra layer. Products and eigenproblems go to an optimised BLAS when there is
+// one; otherwise to an AVX2 kernel where the processor has it, and to Eigen.
+#ifndef SMOOTHTUCKER_LINALG_H
+#define SMOOTHTUCKER_LINALG_H
+
+#include "executor.h"
+#include "types.h"
+
+namespace smoothtucker {
+
+// A column-major matrix that someone else owns, or its transpose.
+struct Operand {
+  const double* data;
+  Index rows;
+  Index cols;
+  Index stride;
+  bool transposed;
+
+  Operand(const double* values, Index row_count, Index col_count)
+      : data(values), rows(row_count), cols(col_count), stride(row_count), transposed(false) {}
+
+  template <typename Dense>
+  Operand(const Dense& matrix)  // NOLINT(google-explicit-constructor): any stored matrix is one
+      : data(matrix.data()),
+        rows(matrix.rows()),
+        cols(matrix.cols()),
+        stride(matrix.outerStride()),
+        transposed(false) {
+    static_assert(!Dense::IsRowMajor, "use transposed()");
+  }
+
+  Index row_step() const { return transposed ? stride : 1; }
+  Index col_step() const { return transposed ? 1 : stride; }
+  Operand middle_rows(Index first, Index n) const;
+  Operand middle_cols(Index first, Index n) const;
+};
+
+Operand transposed(Operand matrix);
+
+struct Spectrum {
+  Vector values;  // largest first
+  Matrix vectors;
+};
+
+class Blas {
+ public:
+  virtual ~Blas() = default;
+  virtual void multiply(const Operand& a, const Operand& b, MatrixOut out) const = 0;
+  // The lower triangle of a * a'.
+  virtual void gram(const Operand& a, MatrixOut out) const = 0;
+  // Ascending eigenvalues, and if wanted the eigenvectors in place of `matrix`. False on failure.
+  virtual bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const = 0;
+};
+
+// What every computation needs. `blas` is null unless R's is an optimised one.
+struct Context {
+  Executor& executor;
+  const Blas* blas;
+};
+
+void multiply(const Context& context, const Operand& a, const Operand& b, MatrixOut out);
+Matrix multiply(const Context& context, const Operand& a, const Operand& b);
+
+// a * a'
+Matrix gram(const Context& context, const Operand& a);
+
+// Writes the transpose of `in` to `out`.
+void transpose(const Context& context, const MatrixView& in, Eigen::Map<Matrix> out);
+
+Spectrum symmetric_eigen(const Context& context, Matrix matrix);
+Vector symmetric_eigenvalues(const Context& context, Matrix matrix);
+
+// Whichever of a and a' has the fewer rows, and so the smaller Gram matrix.
+inline Operand wide(const Operand& a) { return a.rows <= a.cols ? a : transposed(a); }
+
+Vector singular_values(const Context& context, const Operand& a);
+
+// An orthonormal basis, with as many columns, that spans those of `a`.
+Matrix orthonormalise(const Matrix& a);
+
+// The lower triangular L with L * L' = matrix.
+Matrix cholesky(const Matrix& matrix);
+
+}  // namespace smoothtucker
+
+#endif

@@ -1,0 +1,141 @@
+#include "tensor.h"
+
+#include <utility>
+
+namespace smoothtucker {
+
+Shape product_shape(Shape shape, const Factors& factors) {
+  for (Index k = 0; k < count(shape); ++k) {
+    if (factors[k]) shape[k] = factors[k]->rows();
+  }
+  return shape;
+}
+
+ModeProduct::ModeProduct(const Context& context, Shape shape, Factors factors)
+    : context_(context), input_(std::move(shape)), output_(product_shape(input_, factors)) {
+  for (Index k = 0; k < count(input_); ++k) {
+    if (!factors[k] && !steps_.empty() && !steps_.back().factor) {
+      steps_.back().to = steps_.back().from *= input_[k];
+    } else {
+      steps_.push_back({input_[k], output_[k], std::move(factors[k])});
+    }
+  }
+  first_mode_first_ = cost(true) < cost(false);
+}
+
+double ModeProduct::cost(bool first_mode_first) const {
+  constexpr double kMultiplicationsPerMove = 12;
+  auto cells = static_cast<double>(cell_count(input_));
+  double total = 0;
+  for (Index i = 0; i < count(steps_); ++i) {
+    const Step& step = steps_[first_mode_first ? i : count(steps_) - 1 - i];
+    const auto from = static_cast<double>(std::max(Index{1}, step.from));
+    cells *= static_cast<double>(step.to) / from;
+    total += cells * (kMultiplicationsPerMove + (step.factor ? from : 0));
+  }
+  return total;
+}
+
+void ModeProduct::run(const VectorIn& in, VectorOut out, bool adjoint) {
+  if (in.size() == 0 || out.size() == 0) {
+    out.setZero();
+    return;
+  }
+  const bool from_front = first_mode_first_ != adjoint;
+  const double* source = in.data();
+  Index cells = in.size();
+  for (Index i = 0; i < count(steps_); ++i) {
+    const Step& step = steps_[from_front ? i : count(steps_) - 1 - i];
+    const Index from = adjoint ? step.to : step.from;
+    const Index to = adjoint ? step.from : step.to;
+    const Index rest = cells / from;
+    cells = rest * to;
+    const bool last = i + 1 == count(steps_);
+    Vector& spare = scratch_[i % 2];
+    if (!last && spare.size() < cells) spare.resize(cells);
+    const MatrixView tensor(source, from_front ? from : rest, from_front ? rest : from);
+    Eigen::Map<Matrix> result(last ? out.data() : spare.data(), from_front ? rest : to,
+                              from_front ? to : rest);
+    if (step.factor) {
+      const Operand factor = adjoint ? transposed(*step.factor) : Operand(*step.factor);
+      multiply(context_, from_front ? transposed(tensor) : factor,
+               from_front ? transposed(factor) : transposed(tensor), result);
+    } else {
+      transpose(context_, tensor, result);
+    }
+    source = result.data();
+  }
+}
+
+Vector ModeProduct::apply(const VectorIn& in) {
+  Vector out(cell_count(output_));
+  apply(in, out);
+  return out;
+}
+
+Vector ModeProduct::adjoint(const VectorIn& in) {
+  Vector out(cell_count(input_));
+  adjoint(in, out);
+  return out;
+}
+
+Unfolding::Unfolding(const Shape& shape, Index mode) : levels_(shape[mode]) {
+  for (Index k = 0; k < count(shape); ++k) {
+    if (k != mode) (k < mode ? before_ : after_) *= shape[k];
+  }
+}
+
+void Unfolding::unfold(const Context& context, const VectorIn& tensor, VectorOut unfolded) const {
+  const Index rows = moves_cells() ? before_ : 1;
+  const Index cols = tensor.size() / rows;
+  transpose(context, MatrixView(tensor.data(), rows, cols),
+            Eigen::Map<Matrix>(unfolded.data(), cols, rows));
+}
+
+void Unfolding::fold(const Context& context, const VectorIn& unfolded, VectorOut tensor) const {
+  const Index rows = moves_cells() ? before_ : 1;
+  const Index cols = tensor.size() / rows;
+  transpose(context, MatrixView(unfolded.data(), cols, rows),
+            Eigen::Map<Matrix>(tensor.data(), rows, cols));
+}
+
+Operand Unfolding::matrix(const double* unfolded) const {
+  if (before_ > 1 && after_ == 1) return transposed(Operand(unfolded, before_, levels_));
+  return {unfolded, levels_, before_ * after_};
+}
+
+Operand Unfolding::of(const Context& context, const VectorIn& tensor, Vector& scratch) const {
+  if (!moves_cells()) return matrix(tensor.data());
+  scratch.resize(tensor.size());
+  unfold(context, tensor, scratch);
+  return matrix(scratch.data());
+}
+
+Vector Unfolding::level_sums(const VectorIn& tensor) const {
+  const Vector folded = MatrixView(tensor.data(), before_ * levels_, after_) * Vector::Ones(after_);
+  return MatrixView(folded.data(), before_, levels_).colwise().sum();
+}
+
+Matrix mode_gram(const Context& context, const VectorIn& tensor, const Shape& shape, Index mode) {
+  Vector scratch;
+  return gram(context, Unfolding(shape, mode).of(context, tensor, scratch));
+}
+
+Vector mode_singular_values(const Context& context, const VectorIn& tensor, const Shape& shape,
+                            Index mode) {
+  Vector scratch;
+  return singular_values(context, Unfolding(shape, mode).of(context, tensor, scratch));
+}
+
+Vector outer_product(const std::vector<Vector>& vectors) {
+  Vector product = Vector::Ones(1);
+  for (const Vector& next : vectors) {
+    Vector longer(product.size() * next.size());
+    Eigen::Map<Matrix>(longer.data(), product.size(), next.size()).noalias() =
+        product * next.transpose();
+    product.swap(longer);
+  }
+  return product;
+}
+
+}  // namespace smoothtucker

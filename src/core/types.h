@@ -1,0 +1,38 @@
+#ifndef SMOOTHTUCKER_TYPES_H
+#define SMOOTHTUCKER_TYPES_H
+
+#include <functional>
+#include <numeric>
+#include <vector>
+
+#include "eigen.h"
+
+namespace smoothtucker {
+
+using Index = Eigen::Index;
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+using MatrixIn = Eigen::Ref<const Matrix>;
+using MatrixOut = Eigen::Ref<Matrix>;
+using VectorIn = Eigen::Ref<const Vector>;
+using VectorOut = Eigen::Ref<Vector>;
+using MatrixView = Eigen::Map<const Matrix>;
+using VectorView = Eigen::Map<const Vector>;
+
+// A tensor is a flat vector and its extents. The first mode runs fastest, as in R.
+using Shape = std::vector<Index>;
+
+inline Index cell_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies<>());
+}
+
+template <typename Container>
+Index count(const Container& items) {
+  return static_cast<Index>(items.size());
+}
+
+inline Index ceil_divide(Index a, Index b) { return (a + b - 1) / b; }
+
+}  // namespace smoothtucker
+
+#endif

@@ -1,0 +1,96 @@
+#include "r_blas.h"
+
+#define USE_FC_LEN_T
+#include <R_ext/BLAS.h>
+#include <R_ext/Lapack.h>
+
+#include <array>
+
+#ifndef _WIN32
+#include <dlfcn.h>
+#endif
+
+namespace smoothtucker {
+
+namespace {
+
+// Looks in the library that provides dgemm, and in those that it loads.
+template <typename Function>
+Function* blas_function([[maybe_unused]] const char* name) {
+  void* symbol = nullptr;
+#ifndef _WIN32
+  Dl_info provider;
+  if (dladdr(reinterpret_cast<void*>(&F77_NAME(dgemm)), &provider) == 0) return nullptr;
+  void* library = dlopen(provider.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return nullptr;
+  symbol = dlsym(library, name);
+  dlclose(library);
+#endif
+  return reinterpret_cast<Function*>(symbol);
+}
+
+const char* flag(const Operand& a) { return a.transposed ? "T" : "N"; }
+
+constexpr double kOne = 1;
+constexpr double kZero = 0;
+
+}  // namespace
+
+RBlas::RBlas() {
+  // A build of OpenBLAS without threads of its own has no locks either.
+  auto* threaded = blas_function<int()>("openblas_get_parallel");
+  if (threaded != nullptr && threaded() != 1) return;
+  const std::array<std::array<const char*, 2>, 3> controls = {
+      {{"openblas_get_num_threads", "openblas_set_num_threads"},
+       {"MKL_Get_Max_Threads", "MKL_Set_Num_Threads"},
+       {"flexiblas_get_num_threads", "flexiblas_set_num_threads"}}};
+  for (const auto& [getter, setter] : controls) {
+    auto* get_threads = blas_function<int()>(getter);
+    if (get_threads == nullptr) continue;
+    optimised_ = true;
+    threads_before_ = get_threads();
+    if (threads_before_ > 1) set_threads_ = blas_function<void(int)>(setter);
+    if (set_threads_ != nullptr) set_threads_(1);
+    return;
+  }
+}
+
+RBlas::~RBlas() {
+  if (set_threads_ != nullptr) set_threads_(threads_before_);
+}
+
+void RBlas::multiply(const Operand& a, const Operand& b, MatrixOut out) const {
+  const int m = static_cast<int>(a.rows);
+  const int n = static_cast<int>(b.cols);
+  const int k = static_cast<int>(a.cols);
+  const int lda = static_cast<int>(a.stride);
+  const int ldb = static_cast<int>(b.stride);
+  const int ldc = static_cast<int>(out.outerStride());
+  F77_CALL(dgemm)
+  (flag(a), flag(b), &m, &n, &k, &kOne, a.data, &lda, b.data, &ldb, &kZero, out.data(),
+   &ldc FCONE FCONE);
+}
+
+void RBlas::gram(const Operand& a, MatrixOut out) const {
+  const int n = static_cast<int>(a.rows);
+  const int k = static_cast<int>(a.cols);
+  const int lda = static_cast<int>(a.stride);
+  const int ldc = static_cast<int>(out.outerStride());
+  F77_CALL(dsyrk)("L", flag(a), &n, &k, &kOne, a.data, &lda, &kZero, out.data(), &ldc FCONE FCONE);
+}
+
+bool RBlas::eigen(Matrix& matrix, Vector& values, bool with_vectors) const {
+  constexpr int kBlock = 64;
+  const int n = static_cast<int>(matrix.rows());
+  const int work_size = kBlock * (n + 1) + (with_vectors ? 2 * n * n : 0);
+  const int index_size = 5 * n + 3;
+  Vector work(work_size);
+  std::vector<int> indices(index_size);
+  int info = 0;
+  F77_CALL(dsyevd)
+  (with_vectors ? "V" : "N", "L", &n, matrix.data(), &n, values.data(), work.data(), &work_size,
+   indices.data(), &index_size, &info FCONE FCONE);
+  return info == 0;
+}
+
+}  // namespace smoothtucker

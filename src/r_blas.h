@@ -1,0 +1,32 @@
+#ifndef SMOOTHTUCKER_R_BLAS_H
+#define SMOOTHTUCKER_R_BLAS_H
+
+#include "core/linalg.h"
+
+namespace smoothtucker {
+
+// The BLAS and LAPACK that R is linked to. While one of these exists an optimised BLAS is held to
+// a single thread, since the executor already fills the cores.
+class RBlas final : public Blas {
+ public:
+  RBlas();
+  ~RBlas() override;
+  RBlas(const RBlas&) = delete;
+  RBlas& operator=(const RBlas&) = delete;
+
+  // Whether it is both fast and safe to call from several threads.
+  bool optimised() const { return optimised_; }
+
+  void multiply(const Operand& a, const Operand& b, MatrixOut out) const override;
+  void gram(const Operand& a, MatrixOut out) const override;
+  bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const override;
+
+ private:
+  bool optimised_ = false;
+  void (*set_threads_)(int) = nullptr;
+  int threads_before_ = 1;
+};
+
+}  // namespace smoothtucker
+
+#endif
