@@ -2,10 +2,22 @@
 # Generator token: 10BE3573-1514-4C36-9D1C-5A225CD40393
 
 cpp_expand <- function(w, factors, threads) {
-    .Call('_smoothtucker_cpp_expand', PACKAGE = 'smoothtucker', w, factors, threads)
+    .Call(`_smoothtucker_cpp_expand`, w, factors, threads)
 }
 
 cpp_mode_gram <- function(w, mode) {
-    .Call('_smoothtucker_cpp_mode_gram', PACKAGE = 'smoothtucker', w, mode)
+    .Call(`_smoothtucker_cpp_mode_gram`, w, mode)
+}
+
+cpp_decay_weights <- function(frequency, decay, knee, level) {
+    .Call(`_smoothtucker_cpp_decay_weights`, frequency, decay, knee, level)
+}
+
+cpp_trigonometric <- function(u, periodic, weights, deriv) {
+    .Call(`_smoothtucker_cpp_trigonometric`, u, periodic, weights, deriv)
+}
+
+cpp_points <- function(core, factors, slices, threads) {
+    .Call(`_smoothtucker_cpp_points`, core, factors, slices, threads)
 }
 

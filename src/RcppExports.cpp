@@ -34,10 +34,52 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_decay_weights
+Rcpp::NumericVector cpp_decay_weights(const Rcpp::NumericVector& frequency, double decay, double knee, double level);
+RcppExport SEXP _smoothtucker_cpp_decay_weights(SEXP frequencySEXP, SEXP decaySEXP, SEXP kneeSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type frequency(frequencySEXP);
+    Rcpp::traits::input_parameter< double >::type decay(decaySEXP);
+    Rcpp::traits::input_parameter< double >::type knee(kneeSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_decay_weights(frequency, decay, knee, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_trigonometric
+Rcpp::NumericVector cpp_trigonometric(const Rcpp::NumericVector& u, bool periodic, const Rcpp::NumericVector& weights, int deriv);
+RcppExport SEXP _smoothtucker_cpp_trigonometric(SEXP uSEXP, SEXP periodicSEXP, SEXP weightsSEXP, SEXP derivSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type u(uSEXP);
+    Rcpp::traits::input_parameter< bool >::type periodic(periodicSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< int >::type deriv(derivSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_trigonometric(u, periodic, weights, deriv));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_points
+Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List& factors, const Rcpp::NumericVector& slices, int threads);
+RcppExport SEXP _smoothtucker_cpp_points(SEXP coreSEXP, SEXP factorsSEXP, SEXP slicesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type core(coreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type slices(slicesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_points(core, factors, slices, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
     {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},
+    {"_smoothtucker_cpp_decay_weights", (DL_FUNC) &_smoothtucker_cpp_decay_weights, 4},
+    {"_smoothtucker_cpp_trigonometric", (DL_FUNC) &_smoothtucker_cpp_trigonometric, 4},
+    {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
     {NULL, NULL, 0}
 };
 

@@ -1,6 +1,8 @@
 // Converts between R's objects and the core's. No computation belongs here.
 #include <Rcpp/Lightest>
 
+#include "core/basis.h"
+#include "core/points.h"
 #include "core/tensor.h"
 #include "r_blas.h"
 
@@ -79,4 +81,33 @@ Rcpp::NumericVector cpp_mode_gram(const Rcpp::NumericVector& w, int mode) {
   return as_array(with_context(1, [&](const st::Context& context) {
     return st::mode_gram(context, view(w), shape_of(w), mode - 1);
   }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_decay_weights(const Rcpp::NumericVector& frequency, double decay,
+                                      double knee, double level) {
+  const st::Vector weights = st::decay_weights({decay, knee, level}, view(frequency));
+  return {weights.data(), weights.data() + weights.size()};
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_trigonometric(const Rcpp::NumericVector& u, bool periodic,
+                                      const Rcpp::NumericVector& weights, int deriv) {
+  Rcpp::NumericVector out = new_array({u.size(), weights.size()});
+  st::evaluate_series({periodic, view(weights)}, view(u), deriv,
+                      Eigen::Map<st::Matrix>(out.begin(), u.size(), weights.size()));
+  return out;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List& factors,
+                               const Rcpp::NumericVector& slices, int threads) {
+  st::Points points{{}, {slices.begin(), slices.end()}};
+  for (const Rcpp::NumericVector factor : factors) {
+    points.factors.emplace_back(factor.begin(), slices.size(), shape_of(factor)[1]);
+  }
+  const st::Vector values = with_context(threads, [&](const st::Context& context) {
+    return st::evaluate_points(context, view(core), points);
+  });
+  return {values.data(), values.data() + values.size()};
 }

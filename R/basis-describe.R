@@ -1,0 +1,32 @@
+# One line on how a mode was read: its levels, and what the fit assumes about them.
+describe_basis <- function(basis, axis) {
+  paste0(describe_axis(axis), "; ", describe_recipe(basis))
+}
+
+describe_axis <- function(axis) {
+  n <- length(axis$coords)
+  if (axis$kind == "label") {
+    return(paste(n, ngettext(n, "label", "labels")))
+  }
+  ends <- format_coords(axis, unique(range(axis$coords)))
+  paste(n, ngettext(n, "point at", "points from"), paste(ends, collapse = " to "))
+}
+
+describe_recipe <- function(basis) {
+  setting <- function(name) {
+    if (!is.null(basis[[name]])) paste(name, format(basis[[name]], digits = 4))
+  }
+  head <- paste(basis_family(basis)$name, "basis")
+  parts <- if (basis$family == "identity") {
+    paste(head, "(not smoothed)")
+  } else {
+    c(head, unlist(lapply(c("size", "moments", "period", "decay"), setting)))
+  }
+  paste(c(parts, if (!is.null(basis$transform)) "adapted"), collapse = ", ")
+}
+
+#' @export
+print.std_basis <- function(x, ...) {
+  cat("<", describe_recipe(x), ">\n", sep = "")
+  invisible(x)
+}

@@ -1,0 +1,82 @@
+# A family of functions that are orthonormal on [0, 1] and ordered by frequency.
+# `frequency(size)` gives theirs, and `values(basis, u, deriv, weights)` evaluates them at `u`,
+# each times its weight.
+series_family <- function(name, frequency, values, derivatives = function(basis) Inf) {
+  evaluate <- function(basis, axis, at, deriv) {
+    domain <- series_domain(basis)
+    weights <- cpp_decay_weights(
+      frequency(basis$size), basis$decay, basis$knee %||% 1, basis$level %||% 1
+    )
+    values(basis, (at - domain$start) / domain$length, deriv, weights / domain$length^deriv)
+  }
+  list(
+    name = name, complete = complete_series, evaluate = evaluate, reach = "range",
+    derivatives = derivatives
+  )
+}
+
+# The interval that is mapped onto [0, 1].
+series_domain <- function(basis) {
+  span <- diff(basis$range)
+  if (!is.null(basis$period)) {
+    return(list(start = basis$range[1], length = basis$period))
+  }
+  margin <- span * (basis$margin %||% 0)
+  list(start = basis$range[1] - margin, length = span + 2 * margin)
+}
+
+complete_series <- function(basis, axis) {
+  basis$range <- complete_range(basis$range, axis)
+  check_range_covers(basis$range, axis)
+  complete_size(basis, axis, largest_default = 64, distinct = length(axis$coords))
+}
+
+# `distinct` counts the grid points that the functions can tell apart. More functions than that
+# coincide on the grid, and only a steep decay then keeps the rough ones out of the fit.
+complete_size <- function(basis, axis, largest_default, distinct) {
+  steps <- round(length(axis$coords) * series_domain(basis)$length / diff(default_range(axis)))
+  basis$decay <- basis$decay %||% 0
+  basis$size <- basis$size %||% min(largest_default, distinct, max(steps, 1))
+  if (basis$decay < 1 && is.null(basis$transform)) {
+    basis$size <- min(basis$size, max(steps, distinct))
+  }
+  basis$size <- as.integer(basis$size)
+  basis
+}
+
+# Numbers are coordinates already, as in a completed basis.
+complete_range <- function(range, axis) {
+  if (is.null(range)) {
+    return(default_range(axis))
+  }
+  sort(if (is.numeric(range)) as.double(range) else axis_coords(axis, range, "range"))
+}
+
+# With half a step on each side, an even grid is the midpoint rule, under which sines and cosines
+# are exactly orthogonal.
+default_range <- function(axis) {
+  step <- if (length(axis$coords) > 1) stats::median(diff(sort(axis$coords))) else 1
+  range(axis$coords) + c(-step, step) / 2
+}
+
+check_range_covers <- function(range, axis) {
+  if (!all(within_range(axis$coords, range))) {
+    abort(
+      "The `range` of the basis does not cover mode ", quote_names(axis$name), ", which runs from ",
+      paste(format_coords(axis, range(axis$coords)), collapse = " to "), ". Widen `range`."
+    )
+  }
+}
+
+within_range <- function(at, range) {
+  rounding <- 1e-9 * diff(range)
+  at >= range[1] - rounding & at <= range[2] + rounding
+}
+
+# Coordinates in the units that the user knows them by.
+format_coords <- function(axis, at) {
+  if (inherits(axis$values, c("Date", "POSIXct"))) {
+    return(format(axis$values[1] + as.difftime(at - axis$coords[1], units = "days")))
+  }
+  vapply(at, format, "")
+}
