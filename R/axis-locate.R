@@ -1,0 +1,158 @@
+# Turns the user's points and grids into coordinates.
+
+axis_coords <- function(axis, values, arg) {
+  where <- paste0("`", arg, "` for mode ", quote_names(axis$name))
+  if (!is.atomic(values) && !inherits(values, "POSIXlt")) {
+    abort(where, " must be a vector, not ", describe_value(values), ".")
+  }
+  if (anyNA(values)) {
+    abort(where, " has a missing value, at position ", which(is.na(values))[1], ".")
+  }
+  coords <- find_coords(axis, values)
+  lost <- !is.finite(coords)
+  if (any(lost)) {
+    abort(where, " has ", quote_names(unique(values[lost])), ", ", describe_expected(axis), ".")
+  }
+  if (axis$kind == "label") check_unshared(axis, coords, where)
+  coords
+}
+
+describe_expected <- function(axis) {
+  if (axis$kind == "label") {
+    return(paste("which the data do not have. The labels are", quote_names(axis$values)))
+  }
+  paste("but the mode takes", if (is.object(axis$values)) "dates or times" else "finite numbers")
+}
+
+check_unshared <- function(axis, coords, where) {
+  shared <- intersect(which(duplicated(axis$values, fromLast = TRUE)), coords)
+  if (length(shared) > 0) {
+    abort(
+      where, " has ", quote_names(axis$values[shared]), ", which labels more than one level. ",
+      "Make the labels in the data distinct, as make.unique() does."
+    )
+  }
+}
+
+# NA where a value does not belong on the axis.
+find_coords <- function(axis, values) {
+  if (axis$kind == "label") {
+    return(as.double(label_positions(axis$values, values)))
+  }
+  if (is.character(values) || is.factor(values)) {
+    text <- as.character(values)
+    distinct <- unique(text)
+    return(text_coords(axis, trim(distinct))[match(text, distinct)])
+  }
+  if (inherits(values, c("Date", "POSIXt"))) time_coords(axis, values) else number_coords(axis, values)
+}
+
+# Numbers match labels that are numbers, and otherwise count the levels.
+label_positions <- function(labels, values) {
+  if (!is.numeric(values)) {
+    return(match(as.character(values), labels))
+  }
+  numbers <- text_numbers(drop_name_prefix(labels))
+  if (all(is.na(numbers))) match(values, seq_along(labels)) else match(signif(values, 15), numbers)
+}
+
+number_coords <- function(axis, values) {
+  if (inherits(values, "difftime") && !is.null(axis$units)) {
+    return(as.double(values, units = axis$units))
+  }
+  if (is.numeric(values)) as.double(values) else rep(NA_real_, length(values))
+}
+
+text_coords <- function(axis, text) {
+  if (!is.object(axis$values)) {
+    return(text_numbers(drop_unit(erase("^X", replace(text, matches("^X[.]", text), NA)))))
+  }
+  zone <- if (inherits(axis$values, "Date")) "UTC" else attr(axis$values, "tzone") %||% ""
+  coords <- coordinate_number(text_times(text, zone))
+  universal <- which(endsWith(text, "Z"))
+  replace(coords, universal, coordinate_number(text_times(text[universal])))
+}
+
+time_coords <- function(axis, values) {
+  if (!is.object(axis$values)) {
+    return(rep(NA_real_, length(values)))
+  }
+  by_clock <- inherits(axis$values, "Date") || isTRUE(axis$clock)
+  if (inherits(values, "Date")) {
+    return(if (by_clock) as.double(values) else find_coords(axis, format(values)))
+  }
+  coordinate_number(if (by_clock) as.POSIXct(as.POSIXlt(values), tz = "UTC") else values)
+}
+
+# The inverse of axis_coords().
+axis_values <- function(axis, coords) {
+  if (axis$kind == "label") {
+    return(axis$values[coords])
+  }
+  if (inherits(axis$values, "POSIXct")) {
+    return(.POSIXct(round(coords * seconds_per_day, 5), attr(axis$values, "tzone")))
+  }
+  if (inherits(axis$values, "Date")) .Date(coords) else coords
+}
+
+# A list of coordinates by mode, each with one entry per row of `newdata`.
+locate_points <- function(data, newdata) {
+  columns <- point_columns(newdata, names(visible_axes(data$axes)))
+  lapply(data$axes, function(axis) {
+    found <- which(names(columns) == axis$name)
+    if (length(found) == 1) {
+      return(axis_coords(axis, columns[[found]], "newdata"))
+    }
+    if (length(found) == 0 && !is.null(axis$hidden)) {
+      return(rep(axis$coords, nrow(columns)))
+    }
+    abort(
+      "`newdata` must have one column called ", quote_names(axis$name), ", but its columns are ",
+      quote_names(names(columns)), "."
+    )
+  })
+}
+
+# Columns go by position only when nobody has named them.
+point_columns <- function(newdata, modes) {
+  if (length(modes) == 1 && is.atomic(newdata) && is.null(dim(newdata))) {
+    newdata <- data.frame(V1 = newdata)
+  }
+  if (!is.data.frame(newdata) && !is.matrix(newdata)) {
+    abort(
+      "`newdata` must be a data frame or matrix with a column for each mode, not ",
+      describe_value(newdata), ". To cross coordinates, use `grid`."
+    )
+  }
+  columns <- as.data.frame(newdata)
+  automatic <- identical(erase("^(V|Var|X)", names(columns)), as.character(seq_along(modes)))
+  if (automatic && !any(names(columns) %in% modes)) names(columns) <- modes
+  columns
+}
+
+# The axes of `data`, with those that `grid` mentions moved to its coordinates.
+locate_grid <- function(data, grid) {
+  check_list_by_mode(grid, "grid")
+  Map(move_axis, data$axes, per_mode(grid, data$axes, "grid"))
+}
+
+move_axis <- function(axis, values) {
+  if (is.null(values)) {
+    return(axis)
+  }
+  if (length(values) == 0) {
+    abort("`grid` for mode ", quote_names(axis$name), " is empty. Give at least one value.")
+  }
+  coords <- axis_coords(axis, values, "grid")
+  axis$values <- axis_values(axis, coords)
+  axis$coords <- coords
+  axis
+}
+
+check_list_by_mode <- function(x, arg) {
+  if (!is.null(x) && !is.list(x)) {
+    abort(
+      "`", arg, "` must be a list by mode, such as list(time = 1:10), not ", describe_value(x), "."
+    )
+  }
+}

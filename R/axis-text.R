@@ -1,0 +1,117 @@
+# Reads dimnames and text columns as numbers, dates or times.
+
+# Bytes are matched, so that a label in any encoding is just a label.
+matches <- function(pattern, text) grepl(pattern, text, useBytes = TRUE)
+
+erase <- function(pattern, text) gsub(pattern, "", text, useBytes = TRUE)
+
+trim <- function(text) erase("^[ \t]+|[ \t]+$", text)
+
+# read.csv() puts an X before a column name that starts with a digit or a sign.
+has_name_prefix <- function(text) matches("^X[.]?[0-9]", text)
+
+drop_name_prefix <- function(text) ifelse(has_name_prefix(text), erase("^X", text), text)
+
+# The coordinates that `text` spells, or NULL if it holds labels.
+read_text <- function(text, name) {
+  text <- trim(text)
+  times <- text_times(text)
+  if (!anyNA(times)) {
+    return(if (all(as.double(times) %% seconds_per_day == 0)) as.Date(times) else times)
+  }
+  bare <- drop_unit(text)
+  numbers <- if (any(has_name_prefix(bare))) header_numbers(bare, name) else text_numbers(bare)
+  if (!anyNA(numbers)) {
+    return(numbers)
+  }
+  check_notation(text, name)
+  check_strays(text, !is.na(numbers) | !is.na(times), name)
+  NULL
+}
+
+# NA where `text` is not a decimal number. as.numeric() alone would take "0x1A" and "Inf" too.
+text_numbers <- function(text) {
+  decimal <- matches("^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$", text)
+  as.double(replace(text, !decimal, NA))
+}
+
+# NA where `text` is not a month, date or time with the year first.
+text_times <- function(text, zone = "UTC") {
+  month <- matches("^([12][0-9]{3}[-/]|X(19|20)[0-9]{2}[.])(0[1-9]|1[0-2])$", text)
+  text[month] <- paste0(text[month], "-01")
+  day <- "^X?[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
+  clock <- "([ T.][0-9]{1,2}[:.][0-9]{2}([:.][0-9]{2}([.][0-9]+)?)?Z?)?$"
+  text[!matches(paste0(day, clock), text)] <- NA
+  fields <- sub("^X?([0-9]+).([0-9]+).([0-9]+).?([0-9]*).?([0-9]*).?([0-9.]*)Z?$",
+    "\\1 \\2 \\3 \\4 \\5 \\6", text
+  )
+  padded <- ifelse(is.na(fields), NA, paste(fields, "0 0 0"))
+  as.POSIXct(strptime(padded, "%Y %m %d %H %M %OS", tz = zone))
+}
+
+# "250 nm", "252 nm" and so on: numbers that all carry the same unit.
+drop_unit <- function(text) {
+  unit <- unique(erase("^X?[-+.0-9]*[0-9]", text))
+  shared <- length(unit) == 1 && matches("^([ ._][A-Za-z]|[A-Za-z]{2})[A-Za-z]*$", unit)
+  if (shared) erase("[ ._]?[A-Za-z]+$", text) else text
+}
+
+# Undoes make.names(), which turns both -5 and .5 into "X.5", and a second 250 into "X250.1".
+header_numbers <- function(text, name) {
+  bare <- drop_name_prefix(text)
+  signed <- matches("^X[.]", text)
+  numbers <- text_numbers(replace(bare, signed, sub("^[.]", "-", bare[signed], useBytes = TRUE)))
+  if (anyNA(numbers)) {
+    return(numbers)
+  }
+  refuse <- function(suspect, problem) {
+    abort_ambiguous(name, text[suspect], problem, "Read the file with `check.names = FALSE`.")
+  }
+  if (any(signed) && (!is_monotone(numbers) || is_monotone(text_numbers(bare)))) {
+    refuse(signed, "could stand for a negative number or for a fraction")
+  }
+  twin <- endsWith(text, ".1") & erase("[.]1$", text) %in% text
+  if (any(twin) && mean(sorted_gaps(numbers)) > 0.15) {
+    refuse(twin, "could stand for a repeated column or for a coordinate ending in .1")
+  }
+  grouped <- matches("^[0-9][.][0-9]{3}$", bare)
+  if (any(grouped) && any(matches("^[0-9]{3}$", bare))) {
+    refuse(grouped, "could have a decimal point or a thousands separator")
+  }
+  numbers
+}
+
+is_monotone <- function(x) !anyNA(x) && (all(diff(x) > 0) || all(diff(x) < 0))
+
+# Coordinates in a notation with more than one reading must not pass for labels.
+check_notation <- function(text, name) {
+  refuse <- function(pattern, problem, cure) {
+    found <- matches(pattern, text)
+    if (any(found) && all(matches("^X?[-+.]?[0-9]", text))) {
+      abort_ambiguous(name, text[found], problem, cure)
+    }
+  }
+  refuse(
+    "^[-+]?[0-9.]+,[0-9.]+$", "could have a decimal comma or a thousands separator",
+    "Convert the text to numbers."
+  )
+  refuse(
+    "^X?[0-9]{1,2}[-/.]([0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]{2}|^X?[0-9]{4}[-/.][0-9]+[-/.][0-9]+",
+    "could be a date, but not one written as 2024-01-31 or 2024-01-31 12:00:00",
+    "Convert the text with as.Date() or as.POSIXct()."
+  )
+  refuse(
+    "^X[0-9.]+[eE][.][0-9]+$", "has lost the sign of its exponent",
+    "Read the file with `check.names = FALSE`."
+  )
+}
+
+# A "Total" row or an empty column must not turn a whole axis into labels.
+check_strays <- function(text, readable, name) {
+  if (mean(readable) > 2 / 3) {
+    abort_ambiguous(
+      name, text[!readable], "cannot be read as a number or date, unlike the other levels",
+      "Correct or remove what does not belong."
+    )
+  }
+}

@@ -1,0 +1,32 @@
+# Arrays, matrices, vectors, tables and time series.
+
+read_array <- function(x) {
+  check_numbers(x, "`x`")
+  own <- if (is.null(dim(x))) list(names(x)) else dimnames(x)
+  extent <- dim(x) %||% length(x)
+  levels <- own %||% vector("list", length(extent))
+  if (is.null(names(levels))) names(levels) <- names(dim(x))
+  if (stats::is.ts(x)) levels[[1]] <- as.double(stats::time(x))
+  new_layout(x, levels, extent, template = attributes(x), shape = list(dim(x), own))
+}
+
+write_array <- function(template, values) {
+  attributes(values) <- template
+  values
+}
+
+check_numbers <- function(x, what) {
+  if (is.logical(x) || (is.numeric(x) && !inherits(x, "integer64"))) {
+    return(invisible())
+  }
+  if (!is.character(x) && !is.factor(x)) {
+    abort(what, " must hold numbers, not values of class ", quote_names(class(x[0])[1]), ".")
+  }
+  text <- trim(unique(as.character(x)))
+  strays <- text[!is.na(text) & nzchar(text) & is.na(text_numbers(text))]
+  abort(
+    what, " must hold numbers, but it holds text",
+    if (length(strays) > 0) paste0(", such as ", quote_names(utils::head(strays, 3))), ". ",
+    "If it came from a file, check the reader's `sep`, `dec`, `skip` and `na.strings`."
+  )
+}

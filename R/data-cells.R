@@ -1,0 +1,106 @@
+# Puts observations on the grid, and applies `weights` and `exclude` to them.
+
+# Repeated rows enter a squared loss only through their total weight, mean and scatter.
+pool_rows <- function(data) {
+  source <- data$source
+  extent <- axis_extents(data$axes)
+  seen <- which(!is.na(source$observed))
+  cell <- source$cell[seen]
+  y <- source$observed[seen]
+  weight <- source$weights[seen]
+  data[c("weights", "scatter")] <- list(NULL)
+  if (anyDuplicated(cell)) {
+    weight <- weight %||% rep(1, length(y))
+    distinct <- unique(cell)
+    group <- match(cell, distinct)
+    total <- function(x) as.vector(rowsum(x, group, reorder = FALSE))
+    # Sums are taken about each cell's first row, so that a large offset costs no digits.
+    first <- y[!duplicated(group)]
+    mean <- first + total(weight * (y - first[group])) / total(weight)
+    data$scatter <- fill_cells(total(weight * (y - mean[group])^2), distinct, extent, 0)
+    cell <- distinct
+    y <- mean
+    weight <- total(weight)
+  }
+  data$values <- fill_cells(y, cell, extent)
+  if (!is.null(weight)) data$weights <- fill_cells(weight, cell, extent, 0)
+  data
+}
+
+fill_cells <- function(values, cell, extent, empty = NA_real_) {
+  cells <- array(empty, extent)
+  cells[cell] <- values
+  cells
+}
+
+add_exclusions <- function(data, exclude) {
+  if (is.null(exclude)) {
+    return(data)
+  }
+  per_row <- is_per_row(exclude, data)
+  partial <- per_row || is.list(exclude)
+  mask <- align_modes(exclude, data, "exclude")
+  if (anyNA(if (partial) exclude else mask) || !(is.logical(mask) || all(mask %in% c(0, 1, NA)))) {
+    abort("`exclude` must be TRUE or FALSE everywhere, without NA.")
+  }
+  mask <- broadcast(!is.na(mask) & mask != 0, axis_extents(data$axes))
+  data$exclude <- if (is.null(data$exclude)) mask else mask | data$exclude
+  if (is_long(data)) {
+    data$source$observed[which(mask[data$source$cell])] <- NA
+  } else {
+    data$values[mask] <- NA
+    if (!is.null(data$weights)) data$weights[mask] <- 0
+  }
+  data
+}
+
+add_weights <- function(data, weights) {
+  if (is.null(weights)) {
+    return(data)
+  }
+  if (is_long(data)) {
+    if (!is_per_row(weights, data)) weights <- as_cells(weights, data, "weights")[data$source$cell]
+    weights <- as.vector(clean_weights(weights, data$source$observed))
+    data$source$weights <- weights * (data$source$weights %||% 1)
+    data$source$observed[weights == 0] <- NA
+  } else {
+    weights <- clean_weights(as_cells(weights, data, "weights"), data$values)
+    data$weights <- if (is.null(data$weights)) weights else weights * data$weights
+    data$values[weights == 0] <- NA
+  }
+  data
+}
+
+# The weight of a missing value does not matter, and may be missing too.
+clean_weights <- function(weights, observed) {
+  valid <- is.numeric(weights) || is.logical(weights)
+  if (valid) weights[is.na(observed)] <- 0
+  if (!valid || anyNA(weights) || min(weights) < 0 || max(weights) == Inf) {
+    abort("`weights` must be a finite number of at least 0 for every observed value.")
+  }
+  weights
+}
+
+# min() and max() read a large array without allocating another.
+check_observed <- function(data) {
+  observed <- if (is_long(data)) data$source$observed else data$values
+  limits <- c(min(observed, Inf, na.rm = TRUE), max(observed, -Inf, na.rm = TRUE))
+  if (limits[1] > limits[2]) {
+    abort("`x` has no observed value: every cell is NA, excluded or of weight zero.")
+  }
+  if (any(is.infinite(limits))) {
+    first <- which(is.infinite(observed))[1]
+    place <- if (is_long(data)) paste("row", first) else describe_cell(data, first)
+    abort(
+      "`x` has an infinite value at ", place, ". ",
+      "Set infinite values to NA to have them filled, or correct them."
+    )
+  }
+}
+
+describe_cell <- function(data, cell) {
+  axes <- visible_axes(data$axes)
+  position <- arrayInd(cell, axis_extents(axes))
+  levels <- unlist(Map(function(axis, i) as.character(axis$values[i]), axes, position))
+  paste(names(axes), "=", levels, collapse = ", ")
+}
