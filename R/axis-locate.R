@@ -44,7 +44,10 @@ find_coords <- function(axis, values) {
     distinct <- unique(text)
     return(text_coords(axis, trim(distinct))[match(text, distinct)])
   }
-  if (inherits(values, c("Date", "POSIXt"))) time_coords(axis, values) else number_coords(axis, values)
+  if (inherits(values, c("Date", "POSIXt"))) {
+    return(time_coords(axis, values))
+  }
+  number_coords(axis, values)
 }
 
 # Numbers match labels that are numbers, and otherwise count the levels.

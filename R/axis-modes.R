@@ -1,19 +1,19 @@
 # Arguments that refer to modes by name or position.
 
-mode_index <- function(which, axes, arg) {
+mode_index <- function(which, axes, arg, noun = "mode") {
   known <- names(axes)
   if (!is.null(which) && !is.character(which) && !is.numeric(which)) {
-    abort("`", arg, "` must give modes by name or position, not ", describe_value(which), ".")
+    abort("`", arg, "` must give names or positions, not ", describe_value(which), ".")
   }
   index <- match(which, if (is.character(which)) known else seq_along(known))
   if (anyNA(index)) {
     abort(
-      "`", arg, "` refers to ", quote_names(which[is.na(index)]), ", which is not a mode. ",
-      "The modes are ", quote_names(names(visible_axes(axes)), most = Inf), "."
+      "`", arg, "` refers to ", quote_names(which[is.na(index)]), ", but there is no such ",
+      noun, ". The ", noun, "s are ", quote_names(names(visible_axes(axes)), most = 12), "."
     )
   }
   if (anyDuplicated(index)) {
-    abort("`", arg, "` refers to mode ", quote_names(known[index[duplicated(index)]]), " twice.")
+    abort("`", arg, "` refers to ", quote_names(known[index[duplicated(index)]]), " twice.")
   }
   index
 }

@@ -15,6 +15,9 @@ drop_name_prefix <- function(text) ifelse(has_name_prefix(text), erase("^X", tex
 # The coordinates that `text` spells, or NULL if it holds labels.
 read_text <- function(text, name) {
   text <- trim(text)
+  if (are_padded_codes(text)) {
+    return(NULL)
+  }
   times <- text_times(text)
   if (!anyNA(times)) {
     return(if (all(as.double(times) %% seconds_per_day == 0)) as.Date(times) else times)

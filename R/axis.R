@@ -33,7 +33,7 @@ hidden_axis <- function(taken) {
 
 visible_axes <- function(axes) Filter(function(axis) is.null(axis$hidden), axes)
 
-axis_extents <- function(axes) vapply(axes, function(axis) length(axis$coords), 1L, USE.NAMES = FALSE)
+axis_extents <- function(axes) lengths(lapply(axes, `[[`, "coords"), use.names = FALSE)
 
 is_coordinate <- function(x) {
   inherits(x, c("Date", "POSIXt", "difftime")) || (is.numeric(x) && !inherits(x, "integer64"))
@@ -58,13 +58,8 @@ label_text <- function(x) {
 
 # The axis for one mode's dimnames, or for the distinct entries of a table's `column`.
 read_axis <- function(name, levels, column = FALSE) {
-  if (is.factor(levels) || is.logical(levels)) {
-    return(label_axis(name, levels))
-  }
-  if (is.character(levels) && are_padded_codes(levels)) {
-    return(label_axis(name, levels))
-  }
   values <- if (is.character(levels)) read_text(levels, name) else levels
+  if (is.factor(levels) || is.logical(levels)) values <- NULL
   if (is.null(values) || are_identifiers(values, name, column)) {
     return(label_axis(name, levels))
   }

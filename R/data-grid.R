@@ -6,6 +6,7 @@
 #   labels    positions of the modes that are labels whatever their levels say
 #   index     NULL if `observed` is the whole grid, else per mode the level of each value
 #   pooled    positions of the modes whose levels were collected from rows or samples
+#   unordered positions of the modes whose order of levels the user cannot know
 #   shape     the dim and dimnames of results, if the input has its own
 
 new_layout <- function(observed, levels, extent = lengths(levels), ...) {
@@ -15,7 +16,7 @@ new_layout <- function(observed, levels, extent = lengths(levels), ...) {
 
 grid_data <- function(layout, form, labels, coords) {
   axes <- layout_axes(layout, form == "long", labels, coords)
-  source <- list(form = form, template = layout$template)
+  source <- list(form = form, template = layout$template, unordered = layout$unordered)
   if (!is.null(layout$index)) {
     pooled <- pool_axes(axes, layout$index, layout$pooled)
     axes <- pooled$axes

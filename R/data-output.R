@@ -19,3 +19,16 @@ shape_output <- function(data, array) {
 observed_output <- function(data) {
   if (is_long(data)) data$source$observed else shape_output(data, data$values)
 }
+
+# The input again, with the entries of the grid `fitted` in its gaps or `everywhere`.
+fill_input <- function(data, fitted, everywhere = FALSE) {
+  source <- data$source
+  by_observation <- function(grid) if (is.null(source$cell)) grid else grid[source$cell]
+  values <- by_observation(fitted)
+  if (!everywhere) {
+    observed <- source$observed %||% by_observation(data$values)
+    gaps <- which(is.na(observed))
+    values <- replace(observed, gaps, values[gaps])
+  }
+  write_form(source$form, source$template, values)
+}

@@ -16,15 +16,126 @@ std_data(
 )
 }
 \arguments{
-\item{x}{The data.}
+\item{x}{The data, in one of the forms below, or the result of an earlier call. Further
+\code{weights} then multiply the earlier ones, and further exclusions add to them.}
 
-\item{value, modes, labels, coords, weights, exclude}{How to read them.}
+\item{value}{A name or position: the column of a long table, or the attribute of a \code{stars}
+object, that holds the measurements.}
+
+\item{modes}{For a long table, the names or positions of the columns that are modes. For other
+forms, a character vector of names for the modes. Unnamed modes are \code{mode1}, \code{mode2}, ...}
+
+\item{labels}{The names or positions of modes whose levels have no order.}
 
 \item{...}{Must be empty.}
+
+\item{coords}{A list, by name or position of mode, of numbers, dates or times: one for each
+level, in the order of the levels or named by them. A table's levels are sorted, or in the
+order of a factor's levels. For a column of text, the names are required.}
+
+\item{weights}{Numbers of at least 0, per cell. A cell of weight zero is missing.}
+
+\item{exclude}{Logical, per cell: \code{TRUE} where a cell does not exist. Such cells are never
+fitted or filled, and come back as \code{NA}.}
 }
 \value{
-An object of class \code{"std_data"}.
+A list of class \code{"std_data"}. \code{values} is the array of observations, with the weighted
+mean of repeated rows, and \code{axes} has the \code{name}, \code{kind}, \code{values} and \code{coords} of each mode.
 }
 \description{
-Read data for a fit
+\code{std_data()} puts data on a grid and decides what each mode is. \code{\link[=std_fit]{std_fit()}} and \code{\link[=std_cv]{std_cv()}} call
+it for you and pass \code{value}, \code{modes} and \code{labels} on to it. Call it yourself, and print the
+result, to see how your data are read. What has more than one reading is refused, with the
+cause and the cure.
+}
+\section{Forms of input}{
+\tabular{ll}{
+   \code{x} \tab Its modes \cr
+   A numeric, integer or logical array, matrix or vector; a \code{table}, \code{xtabs} or \code{ts} \tab Its own \cr
+   A long table, with a row per observation \tab The columns in \code{modes} \cr
+   A wide table \tab Rows, then columns \cr
+   A list of matrices, arrays, vectors or wide tables \tab Those of an element, then \code{sample} \cr
+   rTensor's \code{Tensor} \tab Those of its array \cr
+   funData's \code{funData} and \code{irregFunData} \tab \code{sample}, then \code{argvals} or \code{argvals1}, ... \cr
+   A \code{stars} cube \tab Its dimensions \cr
+   terra's \code{SpatRaster} \tab \code{x}, \code{y}, and for several layers \code{time} or \code{layer} \cr
+   eemR's \code{eem} and \code{eemlist} \tab \code{emission}, \code{excitation}, and for several \code{sample} \cr
+   albatross's \code{feem} and \code{feemcube} \tab The same \cr
+}
+
+
+\code{\link[=std_impute]{std_impute()}} gives each of these back in its own class. \code{\link[=predict]{predict()}}, \code{\link[=fitted]{fitted()}} and
+\code{\link[=residuals]{residuals()}} give one value per row for a long table, and otherwise an array.
+
+A data frame is \strong{long} if you give \code{value} or name columns in \code{modes}, or if it has a column
+called \code{value}, \code{Value} or \code{Freq}. Rows may come in any order, and cells that no row mentions
+are missing. Repeated rows all count as observations. Without \code{modes}, every other column is a
+mode, unless the rows form a grid without it: a row number, a second measurement or a subject's
+group is refused.
+
+A data frame is \strong{wide} if it has row names, as from \code{read.csv(file, row.names = 1)}, or if its
+first column holds them and the names of the others are coordinates.
+
+The elements of a \strong{list} may differ in their dimnames. They are then placed on the union of
+their coordinates, without rounding or interpolation.
+
+A table or list is refused if its grid would have over 5 million cells and over 200 for each
+value. Round the coordinates of scattered points first.
+}
+
+\section{Coordinates and labels}{
+
+
+A mode is either \emph{ordered}, with coordinates along which the fit is smooth, or a set of
+\emph{labels}, which share structure but have no neighbours. Coordinates may descend, be shuffled or
+be unevenly spaced, but an array may not have one twice. A mode without dimnames is ordered, at
+1, 2, 3, ... Factors and logical columns are labels. Other columns, and dimnames, are read so:\tabular{ll}{
+   Levels \tab Reading \cr
+   Numbers, \code{Date}, \code{POSIXct}, \code{difftime} \tab Coordinates \cr
+   \code{"252.5"}; \code{"X252.5"}, as \code{read.csv()} leaves it; \code{"252.5 nm"}, with one unit \tab Numbers \cr
+   \code{"2024-01"}, \code{"2024-01-31"}, \code{"2024-01-31 12:00"}, \code{"X2024.01.31"} \tab Dates or clock times \cr
+   Codes with leading zeros, such as \code{"028468"}, unless evenly spaced \tab Labels \cr
+   Whole numbers in a mode called \code{id}, \code{subject}, \code{station} or the like \tab Labels \cr
+   Any other text \tab Labels \cr
+}
+
+
+Evenly spaced dimnames are coordinates whatever the mode is called. \code{\link[=std_cv]{std_cv()}} can still find
+that such a mode is not smooth. \code{labels} and \code{coords} overrule all of these rules, and are the
+cure for the levels that are refused:
+\itemize{
+\item irregular whole numbers of five to nine digits, which may be station numbers or dates;
+\item numbers among which a few levels are something else, such as \code{"Total"};
+\item decimal commas, and dates that do not start with the year;
+\item names from which \code{read.csv()} has removed too much: \code{X.5} where both -5 and .5 would fit the
+sequence, and \code{X250.1} beside \code{X250} on a coarser grid. \code{check.names = FALSE} avoids them.
+}
+}
+
+\section{Values}{
+
+
+\code{NA} and \code{NaN} are missing. Zero is data, also where \code{\link[=xtabs]{xtabs()}} has put it in a cell without rows,
+and so is a code such as -9999: set such cells to \code{NA}. Infinite values are refused, as is an \code{x}
+without an observed value.
+}
+
+\section{Arguments with a value per cell}{
+
+
+\code{weights} and \code{exclude} take one value, something shaped like \code{x}, or an array over some of the
+modes, such as a land mask for a cube of images. Its dimensions are matched to modes by the names
+of its dimnames, or else by their extents if only one choice fits. Levels are matched by name
+where both have names. For a long table they also take one value per row.
+}
+
+\examples{
+std_data(volcano, modes = c("north", "east"))
+
+# A long table with a column, Diet, that is not a mode
+std_data(ChickWeight, value = "weight", modes = c("Chick", "Time"))
+
+# A wide table, as read from a file
+file <- "nm,240,242.5,250\n300,1.2,1.4,NA\n302,1.5,1.9,2.4"
+std_data(read.csv(text = file, row.names = 1), modes = c("emission", "excitation"))
 }

@@ -1,0 +1,99 @@
+# Lists of samples, each in a form of its own, stacked along a last mode.
+
+read_list <- function(x, samples = names(x), labelled = FALSE) {
+  if (length(x) == 0) abort("`x` is an empty list: it has no observed value.")
+  parts <- lapply(seq_along(x), function(i) {
+    tryCatch(read_sample(x[[i]]), error = function(error) {
+      abort("In element ", i, " of the list: ", conditionMessage(error))
+    })
+  })
+  layout <- stack_layouts(parts, samples %||% as.character(seq_along(x)))
+  if (labelled || is.null(samples)) layout$labels <- c(layout$labels, length(layout$levels))
+  layout$template <- list(
+    attributes = attributes(x), forms = lapply(parts, `[[`, "form"),
+    templates = lapply(parts, `[[`, "template"), counts = observation_counts(parts)
+  )
+  layout
+}
+
+write_list <- function(template, values) {
+  pieces <- split_by_count(values, template$counts)
+  x <- Map(write_form, template$forms, template$templates, pieces)
+  attributes(x) <- template$attributes
+  x
+}
+
+split_by_count <- function(values, counts) {
+  Map(function(end, count) values[end - count + seq_len(count)], cumsum(as.double(counts)), counts)
+}
+
+observation_counts <- function(parts) lengths(lapply(parts, `[[`, "observed"))
+
+read_sample <- function(x) {
+  form <- input_form(x)
+  layout <- if (form != "long") read_form(form, x)
+  if (is.null(layout) || !is.null(layout$index)) {
+    abort("A sample must be a whole grid. Bind long tables into one, with a column for the sample.")
+  }
+  c(layout, form = form)
+}
+
+# Samples that differ along a mode are placed on the union of their levels.
+stack_layouts <- function(parts, samples) {
+  modes <- shared_modes(parts)
+  own <- function(field, mode) lapply(parts, function(part) part[[field]][[mode]])
+  pools <- lapply(modes, function(mode) pool_levels(own("levels", mode), own("extent", mode), mode))
+  levels <- c(lapply(pools, `[[`, "levels"), list(samples))
+  names(levels) <- make.unique(c(names(modes), "sample"))
+  pooled <- which(vapply(pools, `[[`, NA, "differs"))
+  counts <- observation_counts(parts)
+  new_layout(
+    unlist(lapply(parts, function(part) as.double(part$observed))), levels,
+    extent = c(vapply(pools, `[[`, 1L, "extent"), length(parts)),
+    labels = parts[[1]]$labels, pooled = pooled, unordered = pooled,
+    index = if (length(pooled) > 0) {
+      c(Map(stack_index, pools, modes, list(parts)), list(rep(seq_along(parts), counts)))
+    }
+  )
+}
+
+shared_modes <- function(parts) {
+  names <- lapply(parts, function(part) names(part$levels))
+  odd <- which(!vapply(names, identical, NA, names[[1]]))
+  if (length(odd) > 0) {
+    abort(
+      "Element ", odd[1], " of `x` has the modes ", quote_names(names[[odd[1]]]), ", but the ",
+      "first has ", quote_names(names[[1]]), ". Give all the same modes, in the same order."
+    )
+  }
+  stats::setNames(seq_along(names[[1]]), names[[1]])
+}
+
+pool_levels <- function(levels, extents, mode) {
+  differs <- length(unique(levels)) > 1 || length(unique(extents)) > 1
+  if (!differs) {
+    return(list(levels = levels[[1]], extent = as.integer(extents[[1]]), differs = FALSE))
+  }
+  bare <- which(lengths(levels) == 0)
+  if (length(bare) > 0) {
+    abort(
+      "The elements of `x` differ along mode ", mode, ", and element ", bare[1], " has no names ",
+      "there to say where its values lie. Give every element dimnames."
+    )
+  }
+  if (length(unique(lapply(levels, is.character))) > 1) levels <- lapply(levels, label_text)
+  union <- unique(do.call(c, unname(levels)))
+  list(levels = union, extent = length(union), differs = TRUE)
+}
+
+# The level of every stacked value along one mode.
+stack_index <- function(pool, mode, parts) {
+  unlist(lapply(parts, function(part) {
+    own <- part$levels[[mode]]
+    position <- seq_len(pool$extent)
+    if (pool$differs) {
+      position <- match(if (is.character(pool$levels)) label_text(own) else own, pool$levels)
+    }
+    position[slice.index(array(0L, part$extent), mode)]
+  }))
+}
