@@ -1,0 +1,147 @@
+# One fit beside another solver of the same problem, both to within 1e-4 of the optimum.
+
+race_columns <- c("our_s", "peer_s", "ratio", "peer_setting", "stopped")
+
+# Our seconds for `solve(control)`, and the objective that a rival has to reach.
+set_pace <- function(solve) {
+  optimum <- solve(one_thread(tol = 1e-6))
+  list(
+    optimum = optimum, target = optimum$objective * (1 + 1e-4),
+    seconds = median_seconds(function() solve(one_thread(tol = 1e-4)))
+  )
+}
+
+race_row <- function(pace, best) {
+  list(pace$seconds, best$seconds, best$seconds / pace$seconds, best$setting, !best$arrived)
+}
+
+# The baseline's best run. From 1e-3 it moves along `steps` for as long as it arrives sooner or,
+# not having arrived, gets closer. No run outlasts `limit` or the best one so far.
+best_step <- function(problem, target, steps, limit) {
+  attempt <- function(step, limit) {
+    run <- timed(paper_admm(problem, step, target, limit))
+    list(setting = step, objective = run$value, arrived = run$value <= target, seconds = run$seconds)
+  }
+  first <- 1e-3
+  best <- attempt(first, limit)
+  for (direction in list(steps[steps < first / 2], rev(steps[steps > first * 2]))) {
+    for (step in direction) {
+      run <- attempt(step, if (best$arrived) best$seconds else limit)
+      if (!is_ahead(run, best)) break
+      best <- run
+    }
+    if (best$setting != first) break
+  }
+  best
+}
+
+is_ahead <- function(run, best) {
+  if (best$arrived) run$arrived && run$seconds < best$seconds else run$objective < best$objective
+}
+
+# `limit` is a function of our seconds.
+race_baseline <- function(x, basis, lambda, mu, steps, limit) {
+  pace <- set_pace(function(control) {
+    std_fit(x, lambda, mu, basis, center = FALSE, control = control)
+  })
+  problem <- list(x = unname(x), bases = std_bases(pace$optimum), lambda = lambda, mu = mu)
+  objective <- paper_objective(problem, coef(pace$optimum))
+  stopifnot("the two solvers' objectives differ" = abs(objective / pace$optimum$objective - 1) < 1e-5)
+  race_row(pace, best_step(problem, pace$target, steps, limit(pace$seconds)))
+}
+
+# The smallest lambda that gives zero, by bisection between two bounds on the penalty's dual norm.
+zeroing_lambda <- function(x, basis) {
+  solve <- function(lambda) std_fit(x, lambda, 0, basis, center = FALSE, control = one_thread(1e-6))
+  bases <- std_bases(solve(1e6))
+  gradient <- expand(replace(x, is.na(x), 0), lapply(bases, t)) / sum(!is.na(x))
+  spectra <- lapply(seq_along(bases), singular_values, w = gradient)
+  bounds <- c(sum(gradient^2) / mean(vapply(spectra, sum, 0)), max(unlist(spectra)))
+  at_zero <- mean(x^2, na.rm = TRUE) / 2
+  while (bounds[2] > 1.01 * bounds[1]) {
+    middle <- geometric_mean(bounds)
+    bounds[1 + (solve(middle)$objective > at_zero * (1 - 2e-6))] <- middle
+  }
+  bounds[2]
+}
+
+section_solver <- function() {
+  basis <- list(basis_identity(), basis_cosine(60, 1.5), basis_cosine(30, 1.5))
+  rows <- measure_each(field_cases("amino", c("random90", "blocks")), race_columns, function(case) {
+    x <- (case$x - mean(case$x, na.rm = TRUE)) / sd(case$x, na.rm = TRUE)
+    lambda <- 10^-4.5 * zeroing_lambda(x, basis)
+    race_baseline(x, basis, lambda, 0, 10^-(2:5), function(ours) patience(30))
+  })
+  verdict("solver: paper's iteration / ours on amino, the lower ratio", min(rows$ratio), ">=",
+    must = 25, lower_bound = rows$stopped[which.min(rows$ratio)]
+  )
+}
+
+# A fit's centre or scale, for every cell of x.
+for_each_cell <- function(part, x) {
+  if (length(part) == 1) {
+    return(c(part))
+  }
+  c(do.call(`[`, c(list(part), Map(function(n, m) rep_len(seq_len(m), n), dim(x), dim(part)))))
+}
+
+section_baseline <- function() {
+  rows <- measure_each(field_cases(), race_columns, function(case) {
+    fit <- std_cv(case$x, adapt = 0, control = one_thread())$fit
+    x <- (case$x - for_each_cell(fit$center, case$x)) / for_each_cell(fit$scale, case$x)
+    limit <- function(ours) patience(min(200 * ours, 4))
+    race_baseline(x, fit$basis, fit$lambda, fit$mu, 10^-(0:8), limit)
+  })
+  verdict("baseline: paper's iteration / ours, geometric mean", geometric_mean(rows$ratio), ">=",
+    must = 50, aim = 200, lower_bound = any(rows$stopped)
+  )
+}
+
+# softImpute's time at the loosest threshold that reaches the target. Only that run is counted.
+softimpute_run <- function(x, type, rank, lambda, reaches, limit) {
+  for (thresh in 10^-(3:12)) {
+    set.seed(1)
+    run <- timed_within(limit, softImpute::softImpute(x, rank, lambda, type, thresh, maxit = 1e5))
+    arrived <- !is.null(run$value) && reaches(run$value)
+    if (arrived || is.null(run$value)) break
+  }
+  list(arrived = arrived, seconds = if (arrived) run$seconds else limit)
+}
+
+# softImpute minimises RSS / 2 + lambda |Z|_*, which is n times our objective at Z = size * W.
+# It is told the optimum's rank, with five to spare, and tried on dense and on sparse input.
+race_softimpute <- function(size, missing) {
+  set.seed(3)
+  x <- tcrossprod(matrix(rnorm(10 * size), size), matrix(rnorm(10 * size), size)) + rnorm(size^2)
+  x[runif(size^2) < missing] <- NA
+  n <- sum(!is.na(x))
+  # The spectral norm of the observed noise.
+  lambda <- 2 * sqrt(n / size)
+  pace <- set_pace(function(control) {
+    std_fit(x, lambda * size / n, basis = basis_identity(), center = FALSE, control = control)
+  })
+  reaches <- function(fit) {
+    rss <- sum((x - fit$u %*% (fit$d * t(fit$v)))^2, na.rm = TRUE)
+    (rss / 2 + lambda * sum(fit$d)) / n <= pace$target
+  }
+  inputs <- list(sparse = methods::as(x, "Incomplete"), dense = x)
+  best <- list(setting = "none", arrived = FALSE, seconds = patience(min(10 * pace$seconds, 15)))
+  for (type in c("als", "svd")) {
+    for (form in names(inputs)) {
+      rank <- max(pace$optimum$ranks) + 5
+      run <- softimpute_run(inputs[[form]], type, rank, lambda, reaches, best$seconds)
+      if (run$arrived && run$seconds < best$seconds) best <- c(run, setting = paste(type, form))
+    }
+  }
+  race_row(pace, best)
+}
+
+section_softimpute <- function() {
+  load_peers()
+  grid <- expand.grid(missing = c(0.5, 0.9), size = c(200, 1000))
+  settings <- split(grid, sprintf("%1$4d x %1$d, %2$d%% missing", grid$size, 100 * grid$missing))
+  rows <- measure_each(settings, race_columns, function(s) race_softimpute(s$size, s$missing))
+  verdict("softimpute: its time / ours, the lowest ratio", min(rows$ratio), ">=",
+    must = 1, aim = 2, lower_bound = rows$stopped[which.min(rows$ratio)]
+  )
+}

@@ -1,0 +1,29 @@
+# A BLAS and its threads are fixed when R starts, so measurements run in processes of their own.
+
+# Where Debian keeps each implementation. Empty on other systems.
+blas_folders <- function(blas) {
+  folders <- switch(blas,
+    openblas = "openblas-pthread/libblas.so.3",
+    reference = c("blas/libblas.so.3", "lapack/liblapack.so.3")
+  )
+  dirname(Sys.glob(file.path("/usr/lib/*", folders)))
+}
+
+# The value of `call` in a new R process with one BLAS thread, or NULL after `timeout` seconds.
+in_new_process <- function(call, blas = "openblas", timeout = 0) {
+  file <- tempfile()
+  saveRDS(call, file)
+  search_path <- function(folders) shQuote(paste(folders, collapse = ":"))
+  settings <- c(
+    "OPENBLAS_NUM_THREADS=1",
+    paste0("R_LIBS=", search_path(.libPaths())),
+    paste0("R_LD_LIBRARY_PATH=", search_path(c(blas_folders(blas), R.home("lib"))))
+  )
+  status <- suppressWarnings(system2(
+    file.path(R.home("bin"), "Rscript"), c("bench/worker.R", shQuote(file)),
+    env = settings, timeout = ceiling(timeout)
+  ))
+  timed_out <- 124
+  if (!status %in% c(0, timed_out)) stop("A measuring process failed.", call. = FALSE)
+  if (status == 0) readRDS(file)
+}
