@@ -21,3 +21,7 @@ cpp_points <- function(core, factors, slices, threads) {
     .Call(`_smoothtucker_cpp_points`, core, factors, slices, threads)
 }
 
+cpp_restore_units <- function(x, units, threads) {
+    .Call(`_smoothtucker_cpp_restore_units`, x, units, threads)
+}
+

@@ -75,8 +75,5 @@ within_range <- function(at, range) {
 
 # Coordinates in the units that the user knows them by.
 format_coords <- function(axis, at) {
-  if (inherits(axis$values, c("Date", "POSIXct"))) {
-    return(format(axis$values[1] + as.difftime(at - axis$coords[1], units = "days")))
-  }
-  vapply(at, format, "")
+  vapply(seq_along(at), function(i) format(axis_values(axis, at[i])), "")
 }

@@ -139,6 +139,12 @@ basis_matrix <- function(basis, axis, at = axis$coords, deriv = 0) {
   if (is.null(basis$transform)) values else cpp_expand(values, list(NULL, t(basis$transform)), 1L)
 }
 
+# The basis whose functions are the combinations in the columns of `transform`.
+transform_basis <- function(basis, transform) {
+  basis$transform <- if (is.null(basis$transform)) transform else basis$transform %*% transform
+  basis
+}
+
 is_plain_identity <- function(basis) {
   basis$family == "identity" && is.null(basis$transform)
 }

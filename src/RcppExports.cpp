@@ -73,6 +73,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_restore_units
+Rcpp::NumericVector cpp_restore_units(SEXP x, const Rcpp::List& units, int threads);
+RcppExport SEXP _smoothtucker_cpp_restore_units(SEXP xSEXP, SEXP unitsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type units(unitsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_restore_units(x, units, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
@@ -80,6 +92,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_decay_weights", (DL_FUNC) &_smoothtucker_cpp_decay_weights, 4},
     {"_smoothtucker_cpp_trigonometric", (DL_FUNC) &_smoothtucker_cpp_trigonometric, 4},
     {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
+    {"_smoothtucker_cpp_restore_units", (DL_FUNC) &_smoothtucker_cpp_restore_units, 3},
     {NULL, NULL, 0}
 };
 

@@ -4,6 +4,7 @@
 #include "core/basis.h"
 #include "core/points.h"
 #include "core/tensor.h"
+#include "core/units.h"
 #include "r_blas.h"
 
 namespace st = smoothtucker;
@@ -110,4 +111,23 @@ Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List
     return st::evaluate_points(context, view(core), points);
   });
   return {values.data(), values.data() + values.size()};
+}
+
+// Overwrites `x` if nothing else refers to it, as R's own arithmetic does.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_restore_units(SEXP x, const Rcpp::List& units, int threads) {
+  Rcpp::NumericVector values(MAYBE_SHARED(x) ? Rf_duplicate(x) : x);
+  const st::Shape shape = values.hasAttribute("dim") ? shape_of(values) : st::Shape{values.size()};
+  const auto repeated = [&](const char* name) {
+    const SEXP term = units[name];
+    if (Rf_xlength(term) == 1) return st::Repeated{REAL(term), st::Shape(shape.size(), 1)};
+    return st::Repeated{REAL(term), shape.size() == 1 ? shape : shape_of(term)};
+  };
+  const st::Units terms{repeated("center"), repeated("scale"), repeated("lower"),
+                        repeated("upper")};
+  with_context(threads, [&](const st::Context& context) {
+    st::restore_units(context.executor, terms, shape,
+                      Eigen::Map<st::Vector>(values.begin(), values.size()));
+  });
+  return values;
 }

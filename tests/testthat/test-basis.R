@@ -1,7 +1,5 @@
-ordered_axis <- function(coords) list(name = "t", kind = "ordered", values = coords, coords = coords)
-
 evaluate_basis <- function(basis, coords, ...) {
-  axis <- ordered_axis(coords)
+  axis <- ordered_axis("t", coords)
   basis_matrix(complete_basis(basis, axis), axis, ...)
 }
 
@@ -97,7 +95,7 @@ test_that("interpolation stays sane when the size reaches or exceeds the extent"
     fit <- evaluate_basis(make(100), 1:20, at = between) %*% solve(phi, curve(1:20))
     expect_lt(max(abs(fit - curve(between))), 0.06)
   }
-  expect_equal(complete_basis(basis_fourier(30, period = 12), ordered_axis(1:120))$size, 12)
+  expect_equal(complete_basis(basis_fourier(30, period = 12), ordered_axis("t", 1:120))$size, 12)
 })
 
 test_that("completing is idempotent and takes ranges in the user's units", {

@@ -1,0 +1,51 @@
+# Colours and axes that base graphics and ggplot2 share.
+
+gap_colour <- "grey62"
+band_colour <- "grey88"
+
+# Okabe and Ito's colours, which stay distinct with colour blindness.
+line_colours <- function(n) {
+  rep_len(unname(grDevices::palette.colors(9)[c(6, 7, 4, 8, 2, 3, 1, 9)]), n)
+}
+
+# Data and fit share a scale. Residuals have their own, centred on zero.
+colour_scales <- function(picture) {
+  gather <- function(panels) unlist(lapply(picture$slices, `[`, panels), use.names = FALSE)
+  values <- list(limits = finite_range(gather(c("Data", "Fit"))), colours = grDevices::hcl.colors(128))
+  residuals <- list(
+    limits = finite_range(c(gather("Residual"), -gather("Residual"))),
+    colours = grDevices::hcl.colors(127, "Blue-Red 3")
+  )
+  list(Data = values, Fit = values, Residual = residuals)
+}
+
+colour_index <- function(values, scale) {
+  share <- (values - scale$limits[1]) / diff(scale$limits)
+  1 + round(share * (length(scale$colours) - 1))
+}
+
+# A range that can be drawn, even if the values are all equal or all missing.
+finite_range <- function(x) {
+  limits <- if (any(is.finite(x))) range(x, finite = TRUE) else c(0, 0)
+  if (diff(limits) > 0) limits else limits + c(-1, 1) * if (limits[1] == 0) 1 else abs(limits[1]) / 10
+}
+
+# The borders of the cells along a sorted axis: halfway between neighbours.
+cell_edges <- function(axis) {
+  x <- axis$coords
+  steps <- if (length(x) > 1) diff(x) else 1
+  c(x[1] - steps[1] / 2, x + c(steps, steps[length(steps)])[seq_along(x)] / 2)
+}
+
+axis_ticks <- function(axis) {
+  if (axis$kind == "label" || length(axis$coords) == 1) {
+    shown <- seq(1, length(axis$coords), by = ceiling(length(axis$coords) / 12))
+    return(list(at = axis$coords[shown], labels = label_text(axis$values[shown])))
+  }
+  ticks <- pretty(range(axis$values))
+  list(at = coordinate_number(ticks), labels = attr(ticks, "labels") %||% format(ticks, trim = TRUE))
+}
+
+is_curve <- function(axis) axis$kind == "ordered" && length(axis$coords) > 1
+
+percent <- function(share) paste0(signif(100 * share, 3), "%")

@@ -1,0 +1,88 @@
+# The fit at `sites`, in the units of the data: an array for a grid, a vector for points.
+evaluate_fit <- function(fit, sites, orders = integer(length(sites$at))) {
+  if (any(lengths(sites$at) == 0)) {
+    return(if (sites$crossed) array(0, lengths(sites$at)) else numeric())
+  }
+  values <- if (any(orders > 0)) {
+    evaluate_derivative(fit, sites, orders)
+  } else {
+    restore_units(fit, expand_coefficients(fit, sites, orders), units_at(fit, sites))
+  }
+  values[blank_cells(fit, sites)] <- NA
+  values
+}
+
+# W multiplied by the bases, before the centre and scale.
+expand_coefficients <- function(fit, sites, orders) {
+  model <- list(core = fit$coefficients, bases = fit$basis, axes = fit$data$axes)
+  expand <- if (sites$crossed) expand_on_grid else expand_at_points
+  expand(model, sites$at, orders, fit$control$threads)
+}
+
+# A plain identity picks slices of the core, where any other basis multiplies it. Modes for which
+# `at` is NULL are left alone.
+expand_on_grid <- function(model, at, orders, threads) {
+  core <- model$core
+  factors <- vector("list", length(at))
+  gain <- 1
+  for (k in which(lengths(at) > 0)) {
+    if (is_plain_identity(model$bases[[k]])) {
+      gain <- gain * sqrt(dim(core)[k])
+      core <- take_levels(core, k, grid_position(model$axes[[k]], at[[k]]))
+    } else {
+      factors[[k]] <- basis_matrix(model$bases[[k]], model$axes[[k]], at[[k]], orders[k])
+    }
+  }
+  multiplied <- which(lengths(factors) > 0)
+  if (length(multiplied) == 0) {
+    return(gain * core)
+  }
+  factors[[multiplied[1]]] <- gain * factors[[multiplied[1]]]
+  cpp_expand(core, factors, threads)
+}
+
+take_levels <- function(x, k, levels) {
+  index <- lapply(dim(x), seq_len)
+  if (identical(index[[k]], levels)) {
+    return(x)
+  }
+  index[[k]] <- levels
+  take(x, index)
+}
+
+# `units` holds any of the centre, scale and bounds. Nothing but this call should refer to `values`,
+# which can then be overwritten.
+restore_units <- function(fit, values, units) {
+  neutral <- list(center = 0, scale = 1, lower = -Inf, upper = Inf)
+  cpp_restore_units(values, utils::modifyList(neutral, units), fit$control$threads)
+}
+
+# Leibniz's rule for center + scale * expansion. Only modes along which the scale varies can pass
+# any of their order to it.
+evaluate_derivative <- function(fit, sites, orders) {
+  passable <- orders * (seq_along(orders) %in% varying_modes(fit$scale))
+  splits <- as.matrix(expand.grid(lapply(passable, seq, from = 0)))
+  total <- interpolate_levels(fit$center, fit, sites, orders)
+  for (i in seq_len(nrow(splits))) {
+    passed <- splits[i, ]
+    scale <- prod(choose(orders, passed)) * interpolate_levels(fit$scale, fit, sites, passed)
+    term <- expand_coefficients(fit, sites, orders - passed)
+    total <- restore_units(fit, term, list(center = total, scale = scale))
+  }
+  follow_bounds(total, fit, sites, orders)
+}
+
+# Where the function is clamped to a bound, its derivative is the bound's.
+follow_bounds <- function(derivative, fit, sites, orders) {
+  if (!any(is.finite(fit$lower), is.finite(fit$upper))) {
+    return(derivative)
+  }
+  in_full <- function(x) if (sites$crossed) broadcast(x, dim(derivative)) else rep_len(x, length(derivative))
+  values <- evaluate_fit(fit, sites)
+  for (bound in fit[c("lower", "upper")]) {
+    bound_at <- function(orders) in_full(interpolate_levels(bound, fit, sites, orders, cubic = FALSE))
+    clamped <- which(values == bound_at(0 * orders))
+    derivative[clamped] <- bound_at(orders)[clamped]
+  }
+  derivative
+}

@@ -1,0 +1,142 @@
+#' Evaluate a fit on a grid or at points
+#'
+#' A fit is a function of the coordinates. `predict()` evaluates it, or its derivatives, on the grid
+#' of the data, on another grid, or at scattered points.
+#'
+#' Where the data say nothing, the result is `NA` with a warning: outside the range of a mode that
+#' is not periodic (see `range` in [bases]), between the levels of a mode that is not smoothed, and
+#' at a level of such a mode that has no observation. Excluded cells, and points whose nearest cell
+#' is excluded, are `NA` too.
+#'
+#' Values are clamped to the fit's `lower` and `upper`, and derivatives are those of the clamped
+#' function. A centre or scale that varies along an ordered mode is interpolated between its levels
+#' by a cubic spline, and a bound linearly.
+#'
+#' @param object A result of [std_fit()] or [std_cv()].
+#' @param newdata A data frame or matrix with a column per mode and a row per point. Its columns are
+#'   never crossed: use `grid` for that.
+#' @param ... Must be empty.
+#' @param grid A list, by mode name or position, of coordinates or labels. Modes that it leaves out
+#'   keep their own.
+#' @param deriv Whole numbers by mode: the order of the derivative along each, as in
+#'   `c(emission = 1)`. Derivatives are per unit of the coordinate, and per day for dates and times.
+#' @param interval `"none"`, or `"prediction"` for an interval that should hold a new observation.
+#' @param level Number between 0 and 1: the interval's coverage.
+#' @return With `newdata`, a number per row. With `grid`, an array. With neither, the fit in the
+#'   shape of the data: an array with their dimnames, or a number per row of a table. An interval
+#'   comes as a list of three arrays `fit`, `lwr` and `upr`, or as a data frame with those columns.
+#' @examples
+#' metres <- list(north = 10 * (1:87), east = 10 * (1:61))
+#' fit <- std_fit(volcano, lambda = 0.001, coords = metres)
+#' dim(predict(fit, grid = list(east = seq(10, 610, by = 2))))
+#'
+#' points <- data.frame(north = c(205, 433), east = c(301, 98))
+#' predict(fit, points)
+#' predict(fit, points, deriv = c(east = 1))
+#' @export
+predict.std_fit <- function(object, newdata = NULL, ..., grid = NULL, deriv = NULL,
+                            interval = c("none", "prediction"), level = 0.95) {
+  check_dots_empty(...)
+  fit <- as_fit(object)
+  orders <- derivative_orders(deriv, fit)
+  with_interval <- check_choice(interval, c("none", "prediction"), "interval") != "none"
+  if (with_interval) check_interval(level, orders)
+
+  target <- prediction_target(fit$data, newdata, grid)
+  sites <- locate_sites(fit, target$at, target$crossed)
+  warn_unknown(fit, sites)
+  if (!with_interval) {
+    return(target$shape(evaluate_fit(fit, sites, orders)))
+  }
+  limits <- lapply(prediction_limits(object, sites, level), target$shape)
+  if (is.null(dim(limits$fit))) data.frame(limits) else limits
+}
+
+#' @rdname predict.std_fit
+#' @export
+predict.std_cv <- predict.std_fit
+
+# The coordinates that are asked for, and a function that gives values there their final shape.
+prediction_target <- function(data, newdata, grid) {
+  if (!is.null(newdata) && !is.null(grid)) {
+    abort("Give `newdata` (scattered points) or `grid` (coordinates to cross), not both.")
+  }
+  if (!is.null(newdata)) {
+    return(list(at = locate_points(data, newdata), crossed = FALSE, shape = identity))
+  }
+  if (is.null(grid)) {
+    shape <- function(x) shape_output(data, x)
+    return(list(at = grid_coords(data$axes), crossed = TRUE, shape = shape))
+  }
+  axes <- locate_grid(data, grid)
+  list(at = grid_coords(axes), crossed = TRUE, shape = function(x) shape_grid(data, axes, x))
+}
+
+# Modes that keep their coordinates keep the dimnames of the data.
+shape_grid <- function(data, axes, values) {
+  axes <- visible_axes(axes)
+  dimnames <- Map(function(axis, k) {
+    kept <- !is_long(data) && identical(axis, data$axes[[k]])
+    if (kept) data$source$dimnames[[k]] else label_text(axis$values)
+  }, axes, seq_along(axes))
+  attributes(values) <- if (length(axes) == 1) {
+    list(names = dimnames[[1]])
+  } else {
+    list(dim = axis_extents(axes), dimnames = dimnames)
+  }
+  values
+}
+
+grid_coords <- function(axes) lapply(axes, `[[`, "coords")
+
+# The fit on the whole grid of the data, in their units.
+fitted_grid <- function(fit, quiet = FALSE) {
+  sites <- locate_sites(fit, grid_coords(fit$data$axes), crossed = TRUE)
+  if (!quiet) warn_unknown(fit, sites)
+  evaluate_fit(fit, sites)
+}
+
+check_interval <- function(level, orders) {
+  check_number(level, "level")
+  if (level <= 0 || level >= 1) abort("`level` must be between 0 and 1, such as 0.95.")
+  if (any(orders > 0)) abort("There are no intervals for derivatives. Drop `deriv` or `interval`.")
+}
+
+prediction_limits <- function(object, sites, level) {
+  fit <- as_fit(object)
+  estimate <- evaluate_fit(fit, sites)
+  limits <- add_interval(object, sites$at, c(estimate), level, sites$crossed)
+  bounds <- units_at(fit, sites)[c("lower", "upper")]
+  finish <- function(limit) {
+    limit[is.na(estimate)] <- NA
+    restore_units(fit, structure(limit, dim = dim(estimate)), bounds)
+  }
+  list(fit = estimate, lwr = finish(limits[[1]]), upr = finish(limits[[2]]))
+}
+
+# The order of the derivative along each mode.
+derivative_orders <- function(deriv, fit) {
+  axes <- fit$data$axes
+  if (is.null(deriv)) {
+    return(integer(length(axes)))
+  }
+  orders <- lapply(per_mode(deriv, axes, "deriv"), `%||%`, 0)
+  for (k in seq_along(axes)) {
+    check_number(orders[[k]], "deriv", min = 0, whole = TRUE)
+    check_differentiable(fit$basis[[k]], axes[[k]], orders[[k]])
+  }
+  as.integer(orders)
+}
+
+check_differentiable <- function(basis, axis, order) {
+  if (order > 0 && axis$kind == "label") {
+    abort("Mode ", quote_names(axis$name), " has labels, so `deriv` cannot be taken along it.")
+  }
+  family <- basis_family(basis)
+  if (order > family$derivatives(basis)) {
+    abort(
+      "`deriv` asks for order ", order, " along mode ", quote_names(axis$name), ", which its ",
+      family$name, " basis does not have. Fit with a smoother one, such as `basis_cosine()`."
+    )
+  }
+}

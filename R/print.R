@@ -1,0 +1,106 @@
+#' Print and summarise a fit
+#'
+#' `print()` says how each mode was read, which problem was solved, and whether the solver reached
+#' its optimum. `summary()` adds the residuals and the share of variance per component.
+#'
+#' @param x,object A result of [std_fit()], or for `summary()` also of [std_cv()].
+#' @param ... Ignored.
+#' @return `print()` returns `x` invisibly. `summary()` returns a list with the printed
+#'   `description`, the `statistics` of [glance()][tidy.std_fit()], the quartiles of the
+#'   `residuals`, and the `variance` of [std_tucker()].
+#' @examples
+#' fit <- std_fit(volcano, lambda = 0.05)
+#' fit
+#' summary(fit)
+#' @export
+print.std_fit <- function(x, ...) {
+  writeLines(describe_fit(as_fit(x)))
+  invisible(x)
+}
+
+describe_fit <- function(fit) {
+  c(describe_size(fit), describe_modes(fit), describe_problem(fit), describe_convergence(fit))
+}
+
+describe_size <- function(fit) {
+  extent <- axis_extents(visible_axes(fit$data$axes))
+  count <- function(n) format(n, big.mark = ",", scientific = FALSE)
+  paste0(
+    "Smoothed Tucker fit to ", count(nobs(fit)), " of ", count(prod(extent)), " cells",
+    if (length(extent) > 1) paste0(" (", paste(extent, collapse = " x "), ")")
+  )
+}
+
+describe_modes <- function(fit) {
+  axes <- visible_axes(fit$data$axes)
+  shown <- seq_along(axes)
+  readings <- unlist(Map(describe_basis, fit$basis[shown], axes))
+  paste0("  ", format(names(axes)), "  ", readings, "; rank ", fit$ranks[shown])
+}
+
+describe_problem <- function(fit) {
+  bound <- function(name) {
+    value <- unique(c(fit[[name]]))
+    if (any(is.finite(value))) paste(name, "bound", if (length(value) == 1) format(value) else "by cell")
+  }
+  settings <- c(
+    paste("lambda =", format(fit$lambda, digits = 3)), paste("mu =", format(fit$mu, digits = 3)),
+    paste(fit$penalty, "penalty"), paste(fit$loss, "loss"), bound("lower"), bound("upper")
+  )
+  paste(settings, collapse = ", ")
+}
+
+describe_convergence <- function(fit) {
+  progress <- paste0(
+    fit$iterations, ngettext(fit$iterations, " iteration", " iterations"),
+    " (relative duality gap ", format(fit$gap, digits = 2), ")."
+  )
+  if (fit$converged) {
+    return(paste("Converged in", progress))
+  }
+  paste("Did not converge in", progress, "Raise `max_iter` in std_control().")
+}
+
+#' @rdname print.std_fit
+#' @export
+summary.std_fit <- function(object, ...) {
+  fit <- as_fit(object)
+  residuals <- residuals(fit)
+  quartiles <- stats::quantile(residuals, na.rm = TRUE, names = FALSE)
+  structure(class = "summary.std_fit", list(
+    description = describe_fit(fit),
+    statistics = fit_statistics(object, residuals),
+    residuals = stats::setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")),
+    variance = grid_tucker(fit)$variance[names(visible_axes(fit$data$axes))]
+  ))
+}
+
+#' @export
+summary.std_cv <- summary.std_fit
+
+#' @export
+print.summary.std_fit <- function(x, ...) {
+  number <- function(name) format(x$statistics[[name]], digits = 4)
+  writeLines(c(x$description, "", "Residuals:"))
+  print(x$residuals, digits = 4)
+  writeLines(c(
+    paste0("RMSE ", number("rmse"), " and R-squared ", number("r.squared"), " on the observed cells."),
+    if (!is.na(x$statistics$cv.error)) paste0("Expected RMSE in the gaps: ", number("cv.error"), "."),
+    "", describe_variance(x$variance)
+  ))
+  invisible(x)
+}
+
+# One row of figures on the whole fit.
+fit_statistics <- function(object, residuals = stats::residuals(object)) {
+  fit <- as_fit(object)
+  observed <- observed_output(fit$data)[!is.na(residuals)]
+  unexplained <- mean(residuals^2, na.rm = TRUE)
+  total <- mean((observed - mean(observed))^2)
+  data.frame(
+    nobs = nobs(fit), rmse = sqrt(unexplained),
+    r.squared = if (total > 0) 1 - unexplained / total else NA_real_,
+    cv.error = if (inherits(object, "std_cv")) object$error else NA_real_,
+    fit[c("lambda", "mu", "penalty", "loss", "objective", "gap", "iterations", "converged")]
+  )
+}

@@ -1,0 +1,109 @@
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment
+
+#' A fit as data frames
+#'
+#' @param x A result of [std_fit()] or [std_cv()].
+#' @param what `"components"` for a row per component of each mode, or `"factors"` for a row per
+#'   entry of each factor. Both describe [std_tucker()].
+#' @param ... For `augment()`, `interval` and `level`, as in [predict()][predict.std_fit()].
+#'   Otherwise must be empty.
+#' @param newdata A data frame or matrix with a column per mode. By default, the table that was
+#'   fitted, or a row for each cell of the array.
+#' @return A data frame.
+#' * `tidy()`: `mode`, `component`, and then either `singular.value`, `variance` and `cumulative`,
+#'   or `level` (as text), `coordinate` (days for dates and times, `NA` for labels), `value` and
+#'   `score`.
+#' * `glance()`: one row, with `nobs`, the `rmse` and `r.squared` on the observed cells, the
+#'   `cv.error` expected in the gaps, and the settings and state of the solver.
+#' * `augment()`: the rows with `.fitted`, with `.resid` unless they are `newdata`, and with
+#'   `.lower` and `.upper` for an interval.
+#' @examples
+#' fit <- std_fit(volcano, lambda = 0.1)
+#' head(tidy(fit))
+#' glance(fit)
+#' head(augment(fit))
+#' @export
+tidy.std_fit <- function(x, what = c("components", "factors"), ...) {
+  check_dots_empty(...)
+  what <- check_choice(what, c("components", "factors"), "what")
+  fit <- as_fit(x)
+  parts <- decompose_fit(fit)
+  tucker <- grid_tucker(fit, parts)
+  stack_rows(visible_axes(fit$data$axes), function(axis) {
+    rows <- if (what == "factors") {
+      factor_rows(tucker, axis)
+    } else {
+      component_rows(parts$modes[[axis$name]]$values, tucker$variance[[axis$name]])
+    }
+    data.frame(mode = rep(axis$name, nrow(rows)), rows)
+  })
+}
+
+stack_rows <- function(x, rows_for) do.call(rbind, unname(lapply(x, rows_for)))
+
+component_rows <- function(values, variance) {
+  data.frame(
+    component = seq_along(values), singular.value = values, variance, cumulative = cumsum(variance)
+  )
+}
+
+factor_rows <- function(tucker, axis) {
+  factor <- tucker$factors[[axis$name]]
+  coordinate <- if (axis$kind == "ordered") axis$coords else NA_real_
+  data.frame(
+    component = c(col(factor)), level = rownames(factor)[row(factor)],
+    coordinate = rep_len(coordinate, length(factor)), value = c(factor),
+    score = c(tucker$scores[[axis$name]])
+  )
+}
+
+#' @rdname tidy.std_fit
+#' @export
+glance.std_fit <- function(x, ...) {
+  check_dots_empty(...)
+  fit_statistics(x)
+}
+
+#' @rdname tidy.std_fit
+#' @export
+augment.std_fit <- function(x, newdata = NULL, ...) {
+  data <- as_fit(x)$data
+  unwanted <- intersect(...names(), c("grid", "deriv"))
+  if (length(unwanted) > 0) abort("augment() takes no `", unwanted[1], "`. Use predict() for that.")
+  estimate <- predict(x, newdata, ...)
+  if (!is.list(estimate)) estimate <- list(estimate)
+  rows <- newdata %||% observation_rows(data)
+  if (!is.data.frame(rows)) rows <- point_columns(rows, names(visible_axes(data$axes)))
+  rows[c(".fitted", ".lower", ".upper")[seq_along(estimate)]] <- lapply(estimate, as.vector)
+  if (is.null(newdata)) rows$.resid <- as.vector(observed_output(data)) - rows$.fitted
+  rows
+}
+
+observation_rows <- function(data) {
+  if (is_long(data)) {
+    return(data$source$template$table)
+  }
+  levels <- lapply(visible_axes(data$axes), `[[`, "values")
+  rows <- expand.grid(levels, KEEP.OUT.ATTRS = FALSE)
+  rows[[make.unique(c(names(rows), "value"))[ncol(rows) + 1]]] <- c(data$values)
+  rows
+}
+
+#' @export
+tidy.std_cv <- tidy.std_fit
+
+#' @export
+glance.std_cv <- glance.std_fit
+
+#' @export
+augment.std_cv <- augment.std_fit
