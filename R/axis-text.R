@@ -10,6 +10,8 @@ trim <- function(text) erase("^[ \t]+|[ \t]+$", text)
 # read.csv() puts an X before a column name that starts with a digit or a sign.
 has_name_prefix <- function(text) matches("^X[.]?[0-9]", text)
 
+starts_like_number <- function(text) matches("^X?[-+.]?[0-9]", text)
+
 drop_name_prefix <- function(text) ifelse(has_name_prefix(text), erase("^X", text), text)
 
 # The coordinates that `text` spells, or NULL if it holds labels.
@@ -86,11 +88,18 @@ header_numbers <- function(text, name) {
 
 is_monotone <- function(x) !anyNA(x) && (all(diff(x) > 0) || all(diff(x) < 0))
 
+other_dates <- paste(
+  "^X?[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}",
+  "^X?[0-9]{4}[-/.][0-9]+[-/.][0-9]+",
+  paste0("^(X?[0-9]{1,2}[-/. ]?)?(", paste(month.abb, collapse = "|"), ")[a-z]*[-/. ]+[0-9]"),
+  sep = "|"
+)
+
 # Coordinates in a notation with more than one reading must not pass for labels.
 check_notation <- function(text, name) {
   refuse <- function(pattern, problem, cure) {
     found <- matches(pattern, text)
-    if (any(found) && all(matches("^X?[-+.]?[0-9]", text))) {
+    if (any(found) && all(found | starts_like_number(text))) {
       abort_ambiguous(name, text[found], problem, cure)
     }
   }
@@ -99,8 +108,7 @@ check_notation <- function(text, name) {
     "Convert the text to numbers."
   )
   refuse(
-    "^X?[0-9]{1,2}[-/.]([0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]{2}|^X?[0-9]{4}[-/.][0-9]+[-/.][0-9]+",
-    "could be a date, but not one written as 2024-01-31 or 2024-01-31 12:00:00",
+    other_dates, "could be a date, but not one written as 2024-01-31 or 2024-01-31 12:00:00",
     "Convert the text with as.Date() or as.POSIXct()."
   )
   refuse(
@@ -111,7 +119,7 @@ check_notation <- function(text, name) {
 
 # A "Total" row or an empty column must not turn a whole axis into labels.
 check_strays <- function(text, readable, name) {
-  if (mean(readable) > 2 / 3) {
+  if (sum(readable) >= 2 * sum(!readable)) {
     abort_ambiguous(
       name, text[!readable], "cannot be read as a number or date, unlike the other levels",
       "Correct or remove what does not belong."

@@ -27,6 +27,7 @@ check_numbers <- function(x, what) {
   abort(
     what, " must hold numbers, but it holds text",
     if (length(strays) > 0) paste0(", such as ", quote_names(utils::head(strays, 3))), ". ",
-    "If it came from a file, check the reader's `sep`, `dec`, `skip` and `na.strings`."
+    "If it came from a file, check the reader's `sep`, `dec`, `skip`, `na.strings` and ",
+    "`strip.white`."
   )
 }

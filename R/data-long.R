@@ -3,7 +3,7 @@
 read_long <- function(x, value, modes) {
   value <- value_column(x, value, modes)
   guessed <- is.null(modes)
-  modes <- if (guessed) seq_along(x)[-value] else column_index(x, modes, "modes")
+  modes <- if (guessed) setdiff(used_columns(x), value) else column_index(x, modes, "modes")
   if (length(modes) == 0 || value %in% modes) {
     abort("`modes` must give at least one column of `x`, and not the column `value`.")
   }

@@ -1,8 +1,11 @@
 # Wide tables, which are matrices held in a data frame, and how to tell them from long ones.
 
 table_form <- function(x, value, modes) {
-  if (any(dim(x) == 0)) {
-    abort("`x` has no rows or no columns. If it came from a file, check the reader's `sep`.")
+  if (nrow(x) == 0 || ncol(x) + has_row_names(x) < 2) {
+    abort(
+      "The table `x` has ", nrow(x), " rows and ", ncol(x), " columns, which is too few. ",
+      "If it came from a file, check the reader's `sep`."
+    )
   }
   long <- !is.null(value) || length(default_value(x)) > 0 || names_columns(modes, x)
   if (long) {
@@ -26,12 +29,22 @@ abort_unknown_table <- function(x) {
 
 has_row_names <- function(x) .row_names_info(x) > 0
 
-are_coordinate_names <- function(names) mean(matches("^X?[-+.]?[0-9]", names)) > 1 / 2
+are_coordinate_names <- function(names) sum(starts_like_number(names)) > length(names) / 2
+
+# What read.csv() and readr call a column that has no name.
+is_blank_name <- function(names) matches("^(X|X[.][0-9]+|[.]{3}[0-9]+)?$", names)
+
+# All but the nameless, empty columns that trailing separators leave behind.
+used_columns <- function(x) {
+  last <- ncol(x)
+  while (last > 1 && is_blank_name(names(x)[last]) && all(is.na(x[[last]]))) last <- last - 1
+  seq_len(last)
+}
 
 # The row names are in the first column, as in a tibble or when `row.names = 1` was left out.
 has_row_column <- function(x) {
   !has_row_names(x) && ncol(x) > 2 && !anyDuplicated(x[[1]]) &&
-    !are_coordinate_names(names(x)[1]) && are_coordinate_names(names(x)[-1])
+    !are_coordinate_names(names(x)[1]) && are_coordinate_names(names(x)[used_columns(x)[-1]])
 }
 
 # Row names alone prove nothing, since a long table gets them when rows are dropped or sorted.
@@ -45,7 +58,7 @@ is_labelled_matrix <- function(x) {
 }
 
 read_wide <- function(x) {
-  inner <- if (has_row_column(x)) seq_along(x)[-1] else seq_along(x)
+  inner <- setdiff(used_columns(x), if (has_row_column(x)) 1)
   for (j in inner) {
     check_column(x, j)
     check_numbers(x[[j]], paste("Column", quote_names(names(x)[j])))
@@ -53,7 +66,7 @@ read_wide <- function(x) {
   levels <- list(row.names(x), names(x)[inner])
   if (has_row_column(x)) {
     levels[[1]] <- if (is.factor(x[[1]])) as.character(x[[1]]) else x[[1]]
-    if (!names(x)[1] %in% c("", "X", "...1")) names(levels) <- c(names(x)[1], "")
+    if (!is_blank_name(names(x)[1])) names(levels) <- c(names(x)[1], "")
   }
   new_layout(unlist(.subset(x, inner), use.names = FALSE), levels,
     template = list(table = x, inner = inner),

@@ -34,6 +34,8 @@ test_that("dates and times count in days", {
 
 test_that("coordinates in an unclear notation do not pass for labels", {
   expect_error(axis_of(c("01/02/2024", "02/02/2024")), "01/02/2024.*as.Date")
+  expect_error(axis_of(c("1 Feb 2024", "2 Feb 2024")), "could be a date")
+  expect_error(axis_of(c("Jan-24", "Feb-24")), "could be a date")
   expect_error(axis_of(c("2024-02-28", "2024-02-30")), "could be a date")
   expect_error(axis_of(c("250", "252,5")), "252,5.*decimal comma")
   expect_error(axis_of(c("250", "252", "254", "Total")), "\"Total\" cannot be read")

@@ -109,6 +109,20 @@ test_that("a spectrum survives a CSV file", {
   expect_error(std_data(utils::read.csv(path), "y"), "\"X\" does not look like a mode")
 })
 
+test_that("a spreadsheet's habits are tolerated or named", {
+  wide <- c("nm,250,252.5,255", "300,1,2,", "302,4,5,6")
+  long <- c("em,ex,value", "300,250,1", "302,250,4", "300,255,", "302,255,6")
+  read_wide_csv <- function(lines) std_data(utils::read.csv(text = lines, row.names = 1))
+  read_long_csv <- function(lines) std_data(utils::read.csv(text = lines))
+  expect_same_grid(read_wide_csv(paste0(wide, ",,")), read_wide_csv(wide))
+  expect_same_grid(read_long_csv(c(paste0(long, ","), ",,,")), read_long_csv(long))
+  expect_error(read_wide_csv(c(wide, "Total,5,7,6")), "\"Total\" cannot be read")
+  expect_error(read_wide_csv(c("Title,,,", wide)), "\"nm\" cannot be read")
+  expect_error(read_long_csv(append(long, "nm,nm,", 1)), "\"nm\" cannot be read")
+  expect_error(read_wide_csv(chartr(",", ";", wide)), "`sep`")
+  expect_error(read_long_csv(chartr(",", ";", long)), "`sep`")
+})
+
 test_that("a long table is never taken for a wide one", {
   long <- long_table(small_spectrum())
   for (table in list(long, long[-4, ], long[30:1, ], long[c(1, 1:30), ], long[6:1, -2])) {
