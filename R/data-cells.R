@@ -1,30 +1,31 @@
 # Puts observations on the grid, and applies `weights` and `exclude` to them.
 
-# Repeated rows enter a squared loss only through their total weight, mean and scatter.
 pool_rows <- function(data) {
   source <- data$source
-  extent <- axis_extents(data$axes)
   seen <- which(!is.na(source$observed))
-  cell <- source$cell[seen]
-  y <- source$observed[seen]
-  weight <- source$weights[seen]
-  data[c("weights", "scatter")] <- list(NULL)
-  if (anyDuplicated(cell)) {
-    weight <- weight %||% rep(1, length(y))
-    distinct <- unique(cell)
-    group <- match(cell, distinct)
-    total <- function(x) as.vector(rowsum(x, group, reorder = FALSE))
-    # Sums are taken about each cell's first row, so that a large offset costs no digits.
-    first <- y[!duplicated(group)]
-    mean <- first + total(weight * (y - first[group])) / total(weight)
-    data$scatter <- fill_cells(total(weight * (y - mean[group])^2), distinct, extent, 0)
-    cell <- distinct
-    y <- mean
-    weight <- total(weight)
+  rows <- list(cell = source$cell[seen], values = source$observed[seen])
+  rows$weights <- source$weights[seen]
+  if (anyDuplicated(rows$cell)) rows <- pool_repeats(rows)
+  extent <- axis_extents(data$axes)
+  data$values <- fill_cells(rows$values, rows$cell, extent)
+  for (field in c("weights", "scatter")) {
+    pooled <- rows[[field]]
+    data[field] <- list(if (!is.null(pooled)) fill_cells(pooled, rows$cell, extent, 0))
   }
-  data$values <- fill_cells(y, cell, extent)
-  if (!is.null(weight)) data$weights <- fill_cells(weight, cell, extent, 0)
   data
+}
+
+# Repeated rows enter a squared loss only through their total weight, mean and scatter.
+# Sums are taken about each cell's first row, so that a large offset costs no digits.
+pool_repeats <- function(rows) {
+  leader <- match(rows$cell, rows$cell)
+  first <- which(leader == seq_along(leader))
+  shift <- rows$values - rows$values[leader]
+  sums <- unname(rowsum(cbind(1, shift, shift^2) * (rows$weights %||% 1), leader, reorder = FALSE))
+  list(
+    cell = rows$cell[first], values = rows$values[first] + sums[, 2] / sums[, 1],
+    weights = sums[, 1], scatter = pmax(sums[, 3] - sums[, 2]^2 / sums[, 1], 0)
+  )
 }
 
 fill_cells <- function(values, cell, extent, empty = NA_real_) {
