@@ -13,8 +13,8 @@ cpp_decay_weights <- function(frequency, decay, knee, level) {
     .Call(`_smoothtucker_cpp_decay_weights`, frequency, decay, knee, level)
 }
 
-cpp_trigonometric <- function(u, periodic, weights, deriv) {
-    .Call(`_smoothtucker_cpp_trigonometric`, u, periodic, weights, deriv)
+cpp_trigonometric <- function(u, periodic, weights, deriv, transform) {
+    .Call(`_smoothtucker_cpp_trigonometric`, u, periodic, weights, deriv, transform)
 }
 
 cpp_points <- function(core, factors, slices, threads) {

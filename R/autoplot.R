@@ -13,7 +13,10 @@ autoplot.std_fit <- function(object, type = NULL, ..., # nolint: object_name_lin
     values = gg_values,
     validation = gg_validation
   )
-  build(picture) + ggplot2::theme_bw() + ggplot2::theme(panel.grid.minor = ggplot2::element_blank())
+  style <- ggplot2::theme(
+    panel.grid.minor = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines")
+  )
+  build(picture) + ggplot2::theme_bw() + style
 }
 
 #' @exportS3Method ggplot2::autoplot
@@ -144,7 +147,8 @@ gg_values <- function(picture) {
 
 gg_validation <- function(picture) {
   path <- picture$path
-  joined <- path[path$best & path$curve %in% path$curve[path$best][duplicated(path$curve[path$best])], ]
+  best <- path[path$best, ]
+  joined <- best[best$curve %in% best$curve[duplicated(best$curve)], ]
   spread <- ggplot2::aes(ymin = .data$error - .data$se, ymax = .data$error + .data$se)
   ggplot2::ggplot(path, ggplot2::aes(.data$position, .data$error, colour = .data$curve)) +
     ggplot2::geom_vline(xintercept = path$position[path$chosen], linetype = 3) +

@@ -9,8 +9,8 @@ bspline_family <- function() {
     "B-spline",
     frequency = function(size) seq_len(size) - 1,
     values = function(basis, u, deriv, weights) {
-      combinations <- weights * t(demmler_reinsch(basis$size))
-      cpp_expand(bsplines(u, basis$size, deriv), list(NULL, combinations), 1L)
+      functions <- demmler_reinsch(basis$size) * rep(weights, each = basis$size)
+      combine(bsplines(u, basis$size, deriv), combine(functions, basis$transform))
     },
     derivatives = function(basis) 3
   )

@@ -8,6 +8,8 @@ cosine_family <- function() {
   series_family(
     "cosine",
     frequency = function(size) seq_len(size) - 1,
-    values = function(basis, u, deriv, weights) cpp_trigonometric(u, FALSE, weights, deriv)
+    values = function(basis, u, deriv, weights) {
+      cpp_trigonometric(u, FALSE, weights, deriv, basis$transform)
+    }
   )
 }

@@ -11,7 +11,9 @@ fourier_family <- function() {
   family <- series_family(
     "Fourier",
     frequency = function(size) seq_len(size) %/% 2,
-    values = function(basis, u, deriv, weights) cpp_trigonometric(u, TRUE, weights, deriv)
+    values = function(basis, u, deriv, weights) {
+      cpp_trigonometric(u, TRUE, weights, deriv, basis$transform)
+    }
   )
   utils::modifyList(family, list(complete = complete_fourier, reach = "everywhere"))
 }

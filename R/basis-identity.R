@@ -11,7 +11,10 @@ identity_family <- function() {
       basis$size <- length(axis$coords)
       basis
     },
-    rows = function(basis, position) sqrt(basis$size) * outer(position, seq_len(basis$size), "==")
+    rows = function(basis, position) {
+      rows <- basis$transform[position, , drop = FALSE] %||% outer(position, 1:basis$size, "==")
+      sqrt(basis$size) * rows
+    }
   )
 }
 

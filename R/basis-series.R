@@ -1,6 +1,6 @@
 # A family of functions that are orthonormal on [0, 1] and ordered by frequency.
 # `frequency(size)` gives theirs, and `values(basis, u, deriv, weights)` evaluates them at `u`,
-# each times its weight.
+# each times its weight, and then combined by any transform.
 series_family <- function(name, frequency, values, derivatives = function(basis) Inf) {
   evaluate <- function(basis, axis, at, deriv) {
     domain <- series_domain(basis)

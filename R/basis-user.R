@@ -9,7 +9,9 @@ matrix_family <- function() {
       check_basis_rows(basis$matrix, length(axis$coords), axis)
       basis
     },
-    rows = function(basis, position) basis$matrix[position, , drop = FALSE]
+    rows = function(basis, position) {
+      combine(basis$matrix[position, , drop = FALSE], basis$transform)
+    }
   )
 }
 
@@ -28,7 +30,7 @@ function_family <- function() {
       basis$size <- ncol(call_basis_function(basis, axis, axis$coords))
       basis
     },
-    evaluate = evaluate_basis_function,
+    evaluate = function(basis, ...) combine(evaluate_basis_function(basis, ...), basis$transform),
     reach = "range",
     derivatives = function(basis) if ("deriv" %in% names(formals(basis$fun))) Inf else 0
   )

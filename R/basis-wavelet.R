@@ -11,8 +11,8 @@ wavelet_family <- function() {
     frequency = wavelet_frequency,
     values = function(basis, u, deriv, weights) {
       filter <- daubechies_filter(basis$moments)
-      finest <- scaling_functions(u, basis$size, filter, deriv)
-      cpp_expand(finest, list(NULL, weights * wavelet_transform(basis$size, filter)), 1L)
+      functions <- t(weights * wavelet_transform(basis$size, filter))
+      combine(scaling_functions(u, basis$size, filter, deriv), combine(functions, basis$transform))
     },
     derivatives = function(basis) basis$moments %/% 3
   )
@@ -29,7 +29,8 @@ wavelet_frequency <- function(size) {
 # The orthogonal matrix whose rows combine `size` scaling functions into wavelets, coarsest first.
 wavelet_transform <- function(size, filter) {
   if (size %% 2 == 1) {
-    return(t(cpp_trigonometric((seq_len(size) - 0.5) / size, FALSE, rep(size^-0.5, size), 0L)))
+    midpoints <- (seq_len(size) - 0.5) / size
+    return(t(cpp_trigonometric(midpoints, FALSE, rep(size^-0.5, size), 0L, NULL)))
   }
   decimate <- function(taps) {
     wrap_taps(matrix(taps, size / 2, length(taps), byrow = TRUE), seq(0, size - 2, 2), size)

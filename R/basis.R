@@ -73,7 +73,7 @@ check_range <- function(range) {
 # A family is a list of
 # * `name`, for people;
 # * `complete(basis, axis)`, which fills in defaults and checks the recipe against the mode;
-# * `evaluate(basis, axis, at, deriv)`, which gives the functions before any transform;
+# * `evaluate(basis, axis, at, deriv)`, which gives the functions, transformed if need be;
 # * `reach`, where they are defined: on the "grid", within their "range", or "everywhere";
 # * `derivatives(basis)`, the highest order that they have.
 basis_family <- function(basis) {
@@ -132,11 +132,12 @@ complete_basis <- function(basis, axis) {
 }
 
 basis_matrix <- function(basis, axis, at = axis$coords, deriv = 0) {
-  if (basis$family == "identity" && !is.null(basis$transform)) {
-    return(sqrt(basis$size) * basis$transform[grid_position(axis, at), , drop = FALSE])
-  }
-  values <- basis_family(basis)$evaluate(basis, axis, at, deriv)
-  if (is.null(basis$transform)) values else cpp_expand(values, list(NULL, t(basis$transform)), 1L)
+  basis_family(basis)$evaluate(basis, axis, at, deriv)
+}
+
+# The combinations of the columns of `values` that `transform` holds. NULL is the identity.
+combine <- function(values, transform) {
+  if (is.null(transform)) values else multiply_mode(values, 2, t(transform))
 }
 
 # The basis whose functions are the combinations in the columns of `transform`.

@@ -44,7 +44,7 @@ slice_levels <- function(axes, modes, slices) {
       return(if (drawn) ascending else ascending[ceiling(length(ascending) / 2)])
     }
     if (drawn) {
-      abort("`slices` cuts mode ", quote_names(axis$name), ", which is drawn. Choose other `modes`.")
+      abort("`slices` cuts mode ", quote_names(axis$name), ", which is drawn. Change `modes`.")
     }
     position <- grid_position(axis, axis_coords(axis, chosen, "slices"))
     if (anyNA(position)) {
@@ -67,7 +67,9 @@ cut_slice <- function(fit, modes, index) {
   data <- arrange(take(fit$data$values, index))
   excluded <- if (is.null(fit$data$exclude)) FALSE else arrange(take(fit$data$exclude, index))
   cut <- setdiff(seq_along(visible_axes(axes)), modes)
-  where <- vapply(cut, function(k) paste(axes[[k]]$name, "=", format(axes[[k]]$values[index[[k]]])), "")
+  where <- Map(function(axis, i) {
+    paste(axis$name, "=", format(axis$values[i]))
+  }, axes[cut], index[cut])
   list(
     Data = data, Fit = fitted, Residual = data - fitted, gaps = is.na(data) & !excluded,
     title = if (length(cut) > 0) paste(where, collapse = ", ")
@@ -89,7 +91,8 @@ component_data <- function(fit, modes, components) {
     axis <- fit$data$axes[[k]]
     shown <- seq_len(min(components, tucker$ranks[k]))
     list(
-      axis = sort_axis(axis), factors = tucker$factors[[k]][order(axis$coords), shown, drop = FALSE],
+      axis = sort_axis(axis),
+      factors = tucker$factors[[k]][order(axis$coords), shown, drop = FALSE],
       values = parts$modes[[k]]$values, variance = tucker$variance[[k]]
     )
   })
@@ -103,7 +106,8 @@ validation_data <- function(path) {
   scale <- log_scale_with_zero(path[[penalty]])
   path$position <- scale$position
   counts <- sort(unique(path$adapt))
-  path$curve <- factor(path$adapt, counts, ifelse(counts == 0, "not adapted", paste("adapted", counts, "x")))
+  labels <- paste(counts, ifelse(counts == 1, "adaptation", "adaptations"))
+  path$curve <- factor(path$adapt, counts, labels)
   path <- path[order(path$position, path$error), ]
   path$best <- !duplicated(path[c("curve", "position")])
   list(kind = "validation", path = path, penalty = penalty, ticks = scale$ticks)

@@ -56,8 +56,8 @@ draw_curves <- function(picture) {
     if (length(gaps) == 0) {
       return()
     }
-    height <- graphics::par("usr")[3:4]
-    graphics::rect(edges[gaps], height[1], edges[gaps + 1], height[2], col = band_colour, border = NA)
+    usr <- graphics::par("usr")
+    graphics::rect(edges[gaps], usr[3], edges[gaps + 1], usr[4], col = band_colour, border = NA)
     graphics::box()
   }
   with_panels(c(length(picture$slices), 2), c(3.2, 3.2, 3, 1), {

@@ -11,7 +11,9 @@ line_colours <- function(n) {
 # Data and fit share a scale. Residuals have their own, centred on zero.
 colour_scales <- function(picture) {
   gather <- function(panels) unlist(lapply(picture$slices, `[`, panels), use.names = FALSE)
-  values <- list(limits = finite_range(gather(c("Data", "Fit"))), colours = grDevices::hcl.colors(128))
+  values <- list(
+    limits = finite_range(gather(c("Data", "Fit"))), colours = grDevices::hcl.colors(128)
+  )
   residuals <- list(
     limits = finite_range(c(gather("Residual"), -gather("Residual"))),
     colours = grDevices::hcl.colors(127, "Blue-Red 3")
@@ -27,7 +29,8 @@ colour_index <- function(values, scale) {
 # A range that can be drawn, even if the values are all equal or all missing.
 finite_range <- function(x) {
   limits <- if (any(is.finite(x))) range(x, finite = TRUE) else c(0, 0)
-  if (diff(limits) > 0) limits else limits + c(-1, 1) * if (limits[1] == 0) 1 else abs(limits[1]) / 10
+  size <- max(abs(limits))
+  if (diff(limits) > 1e-14 * size) limits else limits + c(-0.1, 0.1) * (size + (size == 0))
 }
 
 # The borders of the cells along a sorted axis: halfway between neighbours.
@@ -43,7 +46,8 @@ axis_ticks <- function(axis) {
     return(list(at = axis$coords[shown], labels = label_text(axis$values[shown])))
   }
   ticks <- pretty(range(axis$values))
-  list(at = coordinate_number(ticks), labels = attr(ticks, "labels") %||% format(ticks, trim = TRUE))
+  labels <- attr(ticks, "labels") %||% format(ticks, trim = TRUE)
+  list(at = coordinate_number(ticks), labels = labels)
 }
 
 is_curve <- function(axis) axis$kind == "ordered" && length(axis$coords) > 1

@@ -70,7 +70,8 @@ open_panel <- function(x, y, main, ylab = "", log = "") {
   )
   draw_axis(x, 1)
   if (of_cells) draw_axis(y, 2) else graphics::axis(2)
-  graphics::title(main, xlab = x$name, ylab = if (of_cells) y$name else ylab, font.main = 1, cex.main = 1.05)
+  if (of_cells) ylab <- y$name
+  graphics::title(main, xlab = x$name, ylab = ylab, font.main = 1, cex.main = 1.05)
   graphics::box()
 }
 
@@ -131,7 +132,8 @@ draw_validation <- function(picture) {
   for (curve in split(path, path$curve)) {
     graphics::lines(curve$position[curve$best], curve$error[curve$best], col = colours[curve$curve])
   }
-  graphics::points(path$position, path$error, pch = ifelse(path$best, 16, 1), col = colours[path$curve])
+  shapes <- ifelse(path$best, 16, 1)
+  graphics::points(path$position, path$error, pch = shapes, col = colours[path$curve])
   graphics::points(path$position[path$chosen], path$error[path$chosen], cex = 2.2)
   if (length(colours) > 1) legend_above(levels(path$curve), colours)
 }

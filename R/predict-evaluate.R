@@ -6,7 +6,9 @@ evaluate_fit <- function(fit, sites, orders = integer(length(sites$at))) {
   values <- if (any(orders > 0)) {
     evaluate_derivative(fit, sites, orders)
   } else {
-    restore_units(fit, expand_coefficients(fit, sites, orders), units_at(fit, sites))
+    # Passed straight on, the expansion has no other owner and is rescaled without a copy.
+    units <- units_at(fit, sites)
+    cpp_restore_units(expand_coefficients(fit, sites, orders), units, fit$control$threads)
   }
   values[blank_cells(fit, sites)] <- NA
   values
@@ -15,6 +17,7 @@ evaluate_fit <- function(fit, sites, orders = integer(length(sites$at))) {
 # W multiplied by the bases, before the centre and scale.
 expand_coefficients <- function(fit, sites, orders) {
   model <- list(core = fit$coefficients, bases = fit$basis, axes = fit$data$axes)
+  if (max(lengths(sites$at)) >= 1000) model <- compress_model(model)
   expand <- if (sites$crossed) expand_on_grid else expand_at_points
   expand(model, sites$at, orders, fit$control$threads)
 }
@@ -50,8 +53,7 @@ take_levels <- function(x, k, levels) {
   take(x, index)
 }
 
-# `units` holds any of the centre, scale and bounds. Nothing but this call should refer to `values`,
-# which can then be overwritten.
+# `units` holds any of the centre, scale and bounds.
 restore_units <- function(fit, values, units) {
   neutral <- list(center = 0, scale = 1, lower = -Inf, upper = Inf)
   cpp_restore_units(values, utils::modifyList(neutral, units), fit$control$threads)
@@ -77,12 +79,14 @@ follow_bounds <- function(derivative, fit, sites, orders) {
   if (!any(is.finite(fit$lower), is.finite(fit$upper))) {
     return(derivative)
   }
-  in_full <- function(x) if (sites$crossed) broadcast(x, dim(derivative)) else rep_len(x, length(derivative))
   values <- evaluate_fit(fit, sites)
+  in_full <- function(bound, orders) {
+    x <- interpolate_levels(bound, fit, sites, orders, cubic = FALSE)
+    if (sites$crossed) broadcast(x, dim(values)) else rep_len(x, length(values))
+  }
   for (bound in fit[c("lower", "upper")]) {
-    bound_at <- function(orders) in_full(interpolate_levels(bound, fit, sites, orders, cubic = FALSE))
-    clamped <- which(values == bound_at(0 * orders))
-    derivative[clamped] <- bound_at(orders)[clamped]
+    clamped <- which(values == in_full(bound, 0 * orders))
+    derivative[clamped] <- in_full(bound, orders)[clamped]
   }
   derivative
 }

@@ -54,7 +54,9 @@ level_stencil <- function(fit, k, at, order, cubic) {
     share <- (at - knots$coords[far]) / width
     power <- function(p) choose(p, order) * factorial(order) * share^max(p - order, 0) / width^order
     line <- list(index = knots$levels[near], weight = power(1))
-    bend <- list(index = line$index + length(axis$coords), weight = width^2 * (power(3) - power(1)) / 6)
+    bend <- list(
+      index = line$index + length(axis$coords), weight = width^2 * (power(3) - power(1)) / 6
+    )
     if (cubic) list(line, bend) else list(line)
   }
   c(taps(left, left + 1), taps(left + 1, left))
@@ -75,10 +77,10 @@ spline_knots <- function(fit, k) {
 # Doubles mode k of `x`: its values, then the curvatures of the spline through them.
 append_curvature <- function(x, fit, k) {
   knots <- spline_knots(fit, k)
-  periodic <- !is.null(single_cycle(fit, k))
-  if (periodic) knots <- lapply(knots, `[`, -1)
+  method <- if (is.null(single_cycle(fit, k))) "natural" else "periodic"
+  if (method == "periodic") knots <- lapply(knots, `[`, -1)
   with_curvature <- function(y) {
-    spline <- stats::splinefun(knots$coords, y[knots$levels], if (periodic) "periodic" else "natural")
+    spline <- stats::splinefun(knots$coords, y[knots$levels], method)
     c(y, spline(fit$data$axes[[k]]$coords, deriv = 2))
   }
   fold(apply(unfold(x, k), 2, with_curvature), k, dim(x))

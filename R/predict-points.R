@@ -3,7 +3,6 @@
 # evaluated for a chunk of points at a time, so that memory does not grow with points times size.
 expand_at_points <- function(model, at, orders, threads) {
   n <- length(at[[1]])
-  if (n >= 1000) model <- compress_model(model)
   levels <- tabulated_levels(model, at)
   core <- expand_on_grid(model, levels, orders, threads)
   tabulated <- which(lengths(levels) > 0)
@@ -32,8 +31,8 @@ expand_at_points <- function(model, at, orders, threads) {
 # The distinct coordinates of the modes to multiply out, and NULL for the others. It pays while
 # slices are still shared between points, and the core stays within `budget` cells.
 tabulated_levels <- function(model, at, budget = 2^23) {
-  distinct <- lapply(at, unique)
   chosen <- vapply(model$bases, is_plain_identity, NA)
+  distinct <- Map(function(x, needed) if (needed || repeats_often(x)) unique(x) else x, at, chosen)
   for (k in order(lengths(distinct))) {
     trial <- replace(chosen, k, TRUE)
     slices <- prod(lengths(distinct)[trial])
@@ -41,6 +40,12 @@ tabulated_levels <- function(model, at, budget = 2^23) {
     if (slices <= length(at[[k]]) / 2 && cells <= max(budget, length(model$core))) chosen <- trial
   }
   replace(distinct, !chosen, list(NULL))
+}
+
+# Judged from two samples, to save hashing a long vector of coordinates that never repeat.
+repeats_often <- function(x) {
+  probe <- c(seq_len(min(length(x), 5000)), round(seq(1, length(x), length.out = 5000)))
+  anyDuplicated(x[unique(probe)]) > 0
 }
 
 # The same function with a smaller core: along each mode, the directions that W occupies to within

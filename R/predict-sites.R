@@ -48,8 +48,9 @@ empty_levels <- function(x, k) {
   done <- 0
   while (length(pending) > 0 && done < length(x) / extent) {
     fibres <- seq(done, min(4 * done, done + 2^20 %/% length(pending), length(x) / extent - 1))
-    cells <- outer((pending - 1) * before, fibres %% before + fibres %/% before * before * extent, "+")
-    pending <- pending[rowSums(matrix(!is.na(x[c(cells) + 1]), length(pending))) == 0]
+    starts <- 1 + fibres %% before + fibres %/% before * before * extent
+    cells <- outer((pending - 1) * before, starts, "+")
+    pending <- pending[rowSums(matrix(!is.na(x[c(cells)]), length(pending))) == 0]
     done <- done + length(fibres)
   }
   pending
@@ -93,7 +94,7 @@ explain_unobserved <- function(data, k) {
 blank_cells <- function(fit, sites) {
   unknown <- lapply(sites$unknown, unlist, use.names = FALSE)
   if (sites$crossed) {
-    unknown <- lapply(seq_along(unknown), function(k) slice_cells(lengths(sites$at), k, unknown[[k]]))
+    unknown <- Map(slice_cells, list(lengths(sites$at)), seq_along(unknown), unknown)
   }
   c(unlist(unknown), excluded_cells(fit, sites))
 }

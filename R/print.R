@@ -41,7 +41,8 @@ describe_modes <- function(fit) {
 describe_problem <- function(fit) {
   bound <- function(name) {
     value <- unique(c(fit[[name]]))
-    if (any(is.finite(value))) paste(name, "bound", if (length(value) == 1) format(value) else "by cell")
+    shown <- if (length(value) == 1) format(value) else "by cell"
+    if (any(is.finite(value))) paste(name, "bound", shown)
   }
   settings <- c(
     paste("lambda =", format(fit$lambda, digits = 3)), paste("mu =", format(fit$mu, digits = 3)),
@@ -84,8 +85,8 @@ print.summary.std_fit <- function(x, ...) {
   writeLines(c(x$description, "", "Residuals:"))
   print(x$residuals, digits = 4)
   writeLines(c(
-    paste0("RMSE ", number("rmse"), " and R-squared ", number("r.squared"), " on the observed cells."),
-    if (!is.na(x$statistics$cv.error)) paste0("Expected RMSE in the gaps: ", number("cv.error"), "."),
+    paste0("On the observed cells: RMSE ", number("rmse"), ", R-squared ", number("r.squared")),
+    if (!is.na(x$statistics$cv.error)) paste("Expected in the gaps: RMSE", number("cv.error")),
     "", describe_variance(x$variance)
   ))
   invisible(x)

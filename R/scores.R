@@ -22,10 +22,10 @@
 #' * `completed`: the same, but with the observed values left as they were.
 #' @examples
 #' months <- matrix(nottem, 12, dimnames = list(month = 1:12, year = 1920:1939))
-#' fit <- std_fit(months[, -20], lambda = 0.2, center = "month", basis = list(year = basis_identity()))
+#' fit <- std_fit(months[, -20], lambda = 0.2, center = "month", labels = "year")
 #'
 #' half_year <- replace(months[, 20], 7:12, NA)
-#' std_scores(fit, half_year, mode = "year")$completed
+#' std_scores(fit, half_year)$completed
 #' @export
 std_scores <- function(fit, x, mode = NULL, ...) {
   fit <- as_fit(fit)

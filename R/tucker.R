@@ -125,7 +125,10 @@ new_tucker <- function(parts, fit, axes, sites, orders = integer(length(axes))) 
 }
 
 evaluate_factor <- function(mode, axis, at, deriv) {
-  if (length(mode$values) == 0) matrix(0, length(at), 0) else basis_matrix(mode$basis, axis, at, deriv)
+  if (length(mode$values) == 0) {
+    return(matrix(0, length(at), 0))
+  }
+  basis_matrix(mode$basis, axis, at, deriv)
 }
 
 # Signed like the core, so that a matrix is one mode's scores times the other mode's factors.

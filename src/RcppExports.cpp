@@ -48,15 +48,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_trigonometric
-Rcpp::NumericVector cpp_trigonometric(const Rcpp::NumericVector& u, bool periodic, const Rcpp::NumericVector& weights, int deriv);
-RcppExport SEXP _smoothtucker_cpp_trigonometric(SEXP uSEXP, SEXP periodicSEXP, SEXP weightsSEXP, SEXP derivSEXP) {
+Rcpp::NumericVector cpp_trigonometric(const Rcpp::NumericVector& u, bool periodic, const Rcpp::NumericVector& weights, int deriv, SEXP transform);
+RcppExport SEXP _smoothtucker_cpp_trigonometric(SEXP uSEXP, SEXP periodicSEXP, SEXP weightsSEXP, SEXP derivSEXP, SEXP transformSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type u(uSEXP);
     Rcpp::traits::input_parameter< bool >::type periodic(periodicSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< int >::type deriv(derivSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_trigonometric(u, periodic, weights, deriv));
+    Rcpp::traits::input_parameter< SEXP >::type transform(transformSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_trigonometric(u, periodic, weights, deriv, transform));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -90,7 +91,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
     {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},
     {"_smoothtucker_cpp_decay_weights", (DL_FUNC) &_smoothtucker_cpp_decay_weights, 4},
-    {"_smoothtucker_cpp_trigonometric", (DL_FUNC) &_smoothtucker_cpp_trigonometric, 4},
+    {"_smoothtucker_cpp_trigonometric", (DL_FUNC) &_smoothtucker_cpp_trigonometric, 5},
     {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
     {"_smoothtucker_cpp_restore_units", (DL_FUNC) &_smoothtucker_cpp_restore_units, 3},
     {NULL, NULL, 0}

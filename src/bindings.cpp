@@ -93,10 +93,16 @@ Rcpp::NumericVector cpp_decay_weights(const Rcpp::NumericVector& frequency, doub
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_trigonometric(const Rcpp::NumericVector& u, bool periodic,
-                                      const Rcpp::NumericVector& weights, int deriv) {
-  Rcpp::NumericVector out = new_array({u.size(), weights.size()});
-  st::evaluate_series({periodic, view(weights)}, view(u), deriv,
-                      Eigen::Map<st::Matrix>(out.begin(), u.size(), weights.size()));
+                                      const Rcpp::NumericVector& weights, int deriv,
+                                      SEXP transform) {
+  const st::Index columns = Rf_isNull(transform) ? weights.size() : Rf_ncols(transform);
+  Rcpp::NumericVector out = new_array({u.size(), columns});
+  st::TrigonometricSeries series{periodic, view(weights), {}};
+  if (!Rf_isNull(transform)) series.transform = as_matrix(transform);
+  with_context(1, [&](const st::Context& context) {
+    st::evaluate_series(context, series, view(u), deriv,
+                        Eigen::Map<st::Matrix>(out.begin(), u.size(), columns));
+  });
   return out;
 }
 

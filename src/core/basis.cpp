@@ -47,11 +47,18 @@ Vector decay_weights(const Decay& decay, const VectorIn& frequency) {
   return (frequency.array() == 0).select(decay.level, weights);
 }
 
-void evaluate_series(const TrigonometricSeries& series, const VectorIn& u, int deriv,
-                     MatrixOut out) {
+void evaluate_series(const Context& context, const TrigonometricSeries& series, const VectorIn& u,
+                     int deriv, MatrixOut out) {
+  Matrix functions;
   for (Index first = 0; first < u.size(); first += kBlock) {
     const Index rows = std::min<Index>(kBlock, u.size() - first);
-    evaluate_block(series, u.segment(first, rows), deriv, out.middleRows(first, rows));
+    if (series.transform) {
+      functions.resize(rows, series.weights.size());
+      evaluate_block(series, u.segment(first, rows), deriv, functions);
+      multiply(context, functions, *series.transform, out.middleRows(first, rows));
+    } else {
+      evaluate_block(series, u.segment(first, rows), deriv, out.middleRows(first, rows));
+    }
   }
 }
 

@@ -1,7 +1,9 @@
 #ifndef SMOOTHTUCKER_BASIS_H
 #define SMOOTHTUCKER_BASIS_H
 
-#include "types.h"
+#include <optional>
+
+#include "linalg.h"
 
 namespace smoothtucker {
 
@@ -19,12 +21,13 @@ Vector decay_weights(const Decay& decay, const VectorIn& frequency);
 // sqrt(2) cos(pi m u) or, if periodic, the pair sqrt(2) sin(2 pi m u), sqrt(2) cos(2 pi m u).
 struct TrigonometricSeries {
   bool periodic;
-  Vector weights;  // one per function
+  Vector weights;                   // one per function
+  std::optional<Matrix> transform;  // if present, its columns combine the functions
 };
 
 // Writes the derivative of order `deriv` of each function (columns) at each of `u` (rows).
-void evaluate_series(const TrigonometricSeries& series, const VectorIn& u, int deriv,
-                     MatrixOut out);
+void evaluate_series(const Context& context, const TrigonometricSeries& series, const VectorIn& u,
+                     int deriv, MatrixOut out);
 
 }  // namespace smoothtucker
 

@@ -76,7 +76,9 @@ test_that("wavelets match the published ones", {
 
 test_that("derivatives agree with finite differences", {
   at <- c(103.3, 117.9, 131.4)
-  bases <- list(basis_cosine(9, 1), basis_fourier(8), basis_bspline(9), basis_wavelet(8, moments = 9))
+  bases <- list(
+    basis_cosine(9, 1), basis_fourier(8), basis_bspline(9), basis_wavelet(8, moments = 9)
+  )
   for (basis in bases) {
     phi <- function(at, deriv) evaluate_basis(basis, 100:140, at = at, deriv = deriv)
     for (deriv in 1:2) {
@@ -111,7 +113,7 @@ test_that("completing is idempotent and takes ranges in the user's units", {
   expect_equal(completed[[1]][c("size", "decay")], list(size = 31, decay = 1.5))
   expect_equal(completed[[2]]$range, as.numeric(year))
   expect_equal(completed[[3]][c("size", "period")], list(size = 4, period = 28))
-  expect_error(complete_basis(basis_cosine(range = year + 9), axis), "from 2020-01-01 to 2020-07-29")
+  expect_error(complete_basis(basis_cosine(range = year + 9), axis), "2020-01-01 to 2020-07-29")
 })
 
 test_that("a user's function keeps its meaning off the grid", {
@@ -130,7 +132,9 @@ test_that("one basis goes to the ordered modes, and a list goes where it says", 
   families <- function(basis) lapply(resolve_bases(basis, data), `[[`, "family")
   expect_equal(families(NULL), list(who = "identity", t = NULL, s = NULL))
   expect_equal(families(basis_fourier()), list(who = "identity", t = "fourier", s = "fourier"))
-  expect_equal(families(list(s = diag(4), who = sqrt)), list(who = "function", t = NULL, s = "matrix"))
+  expect_equal(
+    families(list(s = diag(4), who = sqrt)), list(who = "function", t = NULL, s = "matrix")
+  )
 })
 
 test_that("bad bases are refused with the cause", {

@@ -61,7 +61,10 @@ test_that("factors and scores agree with functional principal components", {
   curves <- fda::smooth.basis(days, temperature, fda::create.fourier.basis(c(0, 365), 21))$fd
   peer <- fda::pca.fd(curves, nharm = 3)
 
-  fit <- std_fit(temperature, 1e-5, basis = basis_fourier(21), coords = list(days, NULL), center = "mode1")
+  fit <- std_fit(
+    temperature, 1e-5,
+    basis = basis_fourier(21), coords = list(days, NULL), center = "mode1"
+  )
   tucker <- std_tucker(fit, ranks = 3)
   harmonics <- fda::eval.fd(days, peer$harmonics)
   signs <- diag(sign(colSums(harmonics * tucker$factors[[1]])))
