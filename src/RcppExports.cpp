@@ -11,6 +11,18 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_fit
+Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control, const Rcpp::NumericVector& start);
+RcppExport SEXP _smoothtucker_cpp_fit(SEXP problemSEXP, SEXP controlSEXP, SEXP startSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type start(startSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit(problem, control, start));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_expand
 Rcpp::NumericVector cpp_expand(const Rcpp::NumericVector& w, const Rcpp::List& factors, int threads);
 RcppExport SEXP _smoothtucker_cpp_expand(SEXP wSEXP, SEXP factorsSEXP, SEXP threadsSEXP) {
@@ -88,6 +100,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 3},
     {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
     {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},
     {"_smoothtucker_cpp_decay_weights", (DL_FUNC) &_smoothtucker_cpp_decay_weights, 4},

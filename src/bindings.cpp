@@ -2,9 +2,11 @@
 #include <Rcpp/Lightest>
 
 #include "core/basis.h"
+#include "core/fit.h"
 #include "core/points.h"
 #include "core/tensor.h"
 #include "core/units.h"
+#include "progress_line.h"
 #include "r_blas.h"
 
 namespace st = smoothtucker;
@@ -14,14 +16,17 @@ namespace {
 // Runs `work` with threads and linear algebra set up. An interrupt is caught on the main thread,
 // stops the workers, and reaches R only when they are gone.
 template <typename Work>
-auto with_context(int threads, const Work& work) {
-  const auto interrupted = [] {
+auto with_context(int threads, const Work& work, bool show_progress = false) {
+  st::Progress progress;
+  st::ProgressLine line(progress, show_progress);
+  const auto interrupted = [&line] {
+    line.update();
     return R_ToplevelExec([](void*) { R_CheckUserInterrupt(); }, nullptr) == FALSE;
   };
   try {
     const st::RBlas blas;
     st::Executor executor(threads, interrupted);
-    return work(st::Context{executor, blas.optimised() ? &blas : nullptr});
+    return work(st::Context{executor, blas.optimised() ? &blas : nullptr, progress});
   } catch (const st::Interrupted&) {
     throw Rcpp::internal::InterruptedException();
   }
@@ -62,7 +67,42 @@ Rcpp::NumericVector as_array(const st::Matrix& x) {
   return as_array(x.data(), {x.rows(), x.cols()});
 }
 
+st::Observations as_observations(const Rcpp::List& problem) {
+  return {shape_of(problem["values"]), view(problem["values"]), view(problem["weights"]),
+          problem["threshold"],        view(problem["lower"]),  view(problem["upper"])};
+}
+
+st::Model as_model(const Rcpp::List& problem) {
+  return {as_factors(problem["bases"]),
+          Rcpp::as<bool>(problem["latent"]) ? st::Norm::kLatent : st::Norm::kOverlapped,
+          view(problem["mode_weights"])};
+}
+
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control,
+                   const Rcpp::NumericVector& start) {
+  const st::Observations data = as_observations(problem);
+  const st::Model model = as_model(problem);
+  const st::Penalties penalties{problem["lambda"], problem["mu"]};
+  const st::Stopping stopping{control["tol"], Rcpp::as<int>(control["max_iter"])};
+  const st::Fit fit = with_context(
+      control["threads"],
+      [&](const st::Context& context) {
+        return st::fit(context, data, model, penalties, stopping, view(start));
+      },
+      control["progress"]);
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("coefficients") = as_array(fit.coefficients.data(), fit.shape),
+      Named("ranks") = Rcpp::IntegerVector(fit.ranks.begin(), fit.ranks.end()),
+      Named("objective") = fit.solution.objective, Named("gap") = fit.solution.gap,
+      Named("violation") = fit.solution.violation,
+      Named("infeasible") = fit.solution.status == st::Status::kInfeasible,
+      Named("converged") = fit.solution.status == st::Status::kConverged,
+      Named("iterations") = static_cast<int>(fit.solution.iterations));
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_expand(const Rcpp::NumericVector& w, const Rcpp::List& factors,

@@ -166,6 +166,10 @@ Matrix orthonormalise(const Matrix& a) {
   return Eigen::HouseholderQR<Matrix>(a).householderQ() * Matrix::Identity(a.rows(), a.cols());
 }
 
+Vector solve_positive(const Matrix& matrix, const Vector& right) {
+  return Eigen::LDLT<Matrix>(matrix).solve(right);
+}
+
 Matrix cholesky(const Matrix& matrix) {
   const Eigen::LLT<Matrix> factor(matrix);
   if (factor.info() != Eigen::Success) throw std::runtime_error("a Cholesky factorisation failed");

@@ -14,18 +14,17 @@ struct Operand {
   Index rows;
   Index cols;
   Index stride;
-  bool transposed;
+  bool transposed = false;
 
   Operand(const double* values, Index row_count, Index col_count)
-      : data(values), rows(row_count), cols(col_count), stride(row_count), transposed(false) {}
+      : data(values), rows(row_count), cols(col_count), stride(row_count) {}
 
   template <typename Dense>
   Operand(const Dense& matrix)  // NOLINT(google-explicit-constructor): any stored matrix is one
       : data(matrix.data()),
         rows(matrix.rows()),
         cols(matrix.cols()),
-        stride(matrix.outerStride()),
-        transposed(false) {
+        stride(matrix.outerStride()) {
     static_assert(!Dense::IsRowMajor, "use transposed()");
   }
 
@@ -52,10 +51,17 @@ class Blas {
   virtual bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const = 0;
 };
 
+// Written by the solvers, for whoever reports on a long run.
+struct Progress {
+  std::atomic<Index> iterations{0};
+  std::atomic<double> gap{0};  // the latest certified one
+};
+
 // What every computation needs. `blas` is null unless R's is an optimised one.
 struct Context {
   Executor& executor;
   const Blas* blas;
+  Progress& progress;
 };
 
 void multiply(const Context& context, const Operand& a, const Operand& b, MatrixOut out);
@@ -77,6 +83,9 @@ Vector singular_values(const Context& context, const Operand& a);
 
 // An orthonormal basis, with as many columns, that spans those of `a`.
 Matrix orthonormalise(const Matrix& a);
+
+// The solution x of matrix * x = right, for a positive definite matrix.
+Vector solve_positive(const Matrix& matrix, const Vector& right);
 
 // The lower triangular L with L * L' = matrix.
 Matrix cholesky(const Matrix& matrix);

@@ -36,34 +36,39 @@ double ModeProduct::cost(bool first_mode_first) const {
   return total;
 }
 
+// Takes the mode at one end of `tensor` to the other end of the result.
+void ModeProduct::run_step(const Step& step, bool adjoint, const VectorView& tensor, double* out) {
+  const Index from = adjoint ? step.to : step.from;
+  const Index to = adjoint ? step.from : step.to;
+  const Index rest = tensor.size() / from;
+  const bool from_front = first_mode_first_ != adjoint;
+  const MatrixView in =
+      from_front ? MatrixView(tensor.data(), from, rest) : MatrixView(tensor.data(), rest, from);
+  using Out = Eigen::Map<Matrix>;
+  Out result = from_front ? Out(out, rest, to) : Out(out, to, rest);
+  if (!step.factor) return transpose(context_, in, result);
+  const Operand factor = adjoint ? transposed(*step.factor) : Operand(*step.factor);
+  if (from_front) return multiply(context_, transposed(in), transposed(factor), result);
+  multiply(context_, factor, transposed(in), result);
+}
+
 void ModeProduct::run(const VectorIn& in, VectorOut out, bool adjoint) {
   if (in.size() == 0 || out.size() == 0) {
     out.setZero();
     return;
   }
-  const bool from_front = first_mode_first_ != adjoint;
   const double* source = in.data();
   Index cells = in.size();
   for (Index i = 0; i < count(steps_); ++i) {
-    const Step& step = steps_[from_front ? i : count(steps_) - 1 - i];
-    const Index from = adjoint ? step.to : step.from;
-    const Index to = adjoint ? step.from : step.to;
-    const Index rest = cells / from;
-    cells = rest * to;
+    const Step& step = steps_[first_mode_first_ != adjoint ? i : count(steps_) - 1 - i];
+    const Index next = adjoint ? cells / step.to * step.from : cells / step.from * step.to;
     const bool last = i + 1 == count(steps_);
     Vector& spare = scratch_[i % 2];
-    if (!last && spare.size() < cells) spare.resize(cells);
-    const MatrixView tensor(source, from_front ? from : rest, from_front ? rest : from);
-    Eigen::Map<Matrix> result(last ? out.data() : spare.data(), from_front ? rest : to,
-                              from_front ? to : rest);
-    if (step.factor) {
-      const Operand factor = adjoint ? transposed(*step.factor) : Operand(*step.factor);
-      multiply(context_, from_front ? transposed(tensor) : factor,
-               from_front ? transposed(factor) : transposed(tensor), result);
-    } else {
-      transpose(context_, tensor, result);
-    }
-    source = result.data();
+    if (!last && spare.size() < next) spare.resize(next);
+    double* target = last ? out.data() : spare.data();
+    run_step(step, adjoint, VectorView(source, cells), target);
+    source = target;
+    cells = next;
   }
 }
 

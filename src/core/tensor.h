@@ -11,6 +11,10 @@ namespace smoothtucker {
 // One matrix per mode. An absent one is the identity, and costs no product.
 using Factors = std::vector<std::optional<Matrix>>;
 
+inline bool all_identities(const Factors& factors) {
+  return std::none_of(factors.begin(), factors.end(), [](const auto& a) { return a.has_value(); });
+}
+
 // The shape of a tensor once it has been multiplied by the factors.
 Shape product_shape(Shape shape, const Factors& factors);
 
@@ -37,6 +41,7 @@ class ModeProduct {
   };
 
   double cost(bool first_mode_first) const;
+  void run_step(const Step& step, bool adjoint, const VectorView& tensor, double* out);
   void run(const VectorIn& in, VectorOut out, bool adjoint);
 
   const Context& context_;

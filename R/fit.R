@@ -1,0 +1,159 @@
+#' Solve one smoothed Tucker problem
+#'
+#' Fits an array with the bases and penalties that you state. To have them chosen from the data,
+#' use [std_cv()].
+#'
+#' @details
+#' The array is modelled as a tensor of coefficients \eqn{W}, multiplied along each mode by that
+#' mode's basis. With \eqn{\Gamma} for that map, \eqn{y} for the observed cells once centred and
+#' scaled, and \eqn{n} for the sum of their weights \eqn{w}, the fit minimises
+#' \deqn{\frac{1}{2n} \sum_i w_i (y_i - (\Gamma W)_i)^2 + \lambda \sum_k \gamma_k \|W_{(k)}\|_* +
+#'   \mu \|W\|^2,}
+#' where \eqn{\|W_{(k)}\|_*} is the sum of the singular values of \eqn{W} unfolded along mode
+#' \eqn{k}. This is equation (10) of Imaizumi and Hayashi (2017). It is convex, and the solver
+#' stops only when a duality gap proves that it is within `tol` of the optimum.
+#'
+#' Several known methods are special cases:
+#'
+#' | Method | Arguments |
+#' |---|---|
+#' | Overlapped Schatten norm | `basis = basis_identity()` |
+#' | Latent Schatten norm | `basis = basis_identity(), penalty = "latent"` |
+#' | Matrix completion on one unfolding | `basis = basis_identity(), mode_weights = c(1, 0, 0)` |
+#' | Kriging with a product kernel | `lambda = 0`, and bases with `decay` |
+#'
+#' @param x An array with `NA` in its gaps, or anything else that [std_data()] reads.
+#' @param lambda A number, at least 0: the penalty on rank, in the units of `x` once scaled.
+#' @param mu A number, at least 0: the ridge penalty. `lambda` and `mu` cannot both be 0.
+#' @param basis A basis such as [basis_cosine()] for all ordered modes, or a list of them by mode.
+#'   A numeric matrix, or a function of the coordinates that returns one, is used as it is. By
+#'   default an ordered mode has up to 64 cosines with decay 1.5, and labels have the identity.
+#' @param coords A list of coordinates by mode, in place of those in the dimnames.
+#' @param center,scale What to subtract from `x`, and then to divide it by. `TRUE` takes the mean
+#'   and the root mean square; `FALSE` does nothing; names of modes take them for each level of
+#'   those modes; a number, or an array that broadcasts over `x`, is used as it is. Results come
+#'   back in the original units.
+#' @param ... For a table, `value`, `modes` and `labels`: see [std_data()].
+#' @param exclude A logical array over some or all modes, `TRUE` for cells that do not exist. They
+#'   are not fitted or filled.
+#' @param weights A numeric array like `x`, or one number per row of a table. Weight 0 means missing.
+#' @param penalty `"overlapped"` makes \eqn{W} of low rank along every mode. `"latent"` makes it a
+#'   sum of tensors, each of low rank along one mode.
+#' @param mode_weights Numbers by mode, at least 0: the \eqn{\gamma_k}. By default they are equal
+#'   and sum to 1. A mode that has weight 0, or is left out, takes no part in the norm.
+#' @param loss `"squared"`, or `"huber"`, which grows only linearly beyond `threshold` and so
+#'   resists outliers.
+#' @param threshold A positive number in the units of `x` once scaled, for Huber's loss. By default
+#'   it is twice a robust estimate of the standard deviation of the residuals.
+#' @param lower,upper Numbers, or arrays that broadcast over `x`: constraints on every cell of the
+#'   fitted grid.
+#' @param control The result of [std_control()].
+#'
+#' @return A list of class `"std_fit"`, which can be saved with [saveRDS()]. Its settings
+#'   (`lambda`, `mu`, `basis`, `center`, `scale`, `penalty`, `mode_weights`, `loss`, `threshold`,
+#'   `lower`, `upper`) reproduce it when given back to `std_fit()`. It also holds
+#'
+#'   * `objective`: the value reached;
+#'   * `gap`: an upper bound on its excess over the optimum, relative to the optimum;
+#'   * `violation`: the furthest that a cell lies outside `lower` and `upper` before [predict()]
+#'     clamps it, in the units of `x` once scaled;
+#'   * `converged` and `iterations`;
+#'   * `ranks`: the Tucker ranks of \eqn{W};
+#'   * `format`: the version of this layout.
+#' @references Imaizumi, M. and Hayashi, K. (2017). Tensor decomposition with smoothness.
+#'   *Proceedings of the 34th International Conference on Machine Learning*, PMLR 70.
+#' @seealso [predict.std_fit()], [std_impute()], [std_tucker()]
+#' @examples
+#' x <- volcano
+#' x[30:40, 20:30] <- NA
+#' fit <- std_fit(x, lambda = 0.002, basis = basis_cosine(30, decay = 2))
+#' fit
+#' max(abs(predict(fit) - volcano))
+#' @export
+std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRUE, ...,
+                    scale = FALSE, exclude = NULL, weights = NULL,
+                    penalty = c("overlapped", "latent"), mode_weights = NULL,
+                    loss = c("squared", "huber"), threshold = NULL, lower = -Inf, upper = Inf,
+                    control = std_control()) {
+  data <- std_data(x, ..., coords = coords, weights = weights, exclude = exclude)
+  if (missing(lambda) || is.null(lambda)) {
+    abort("`lambda` is missing. Give a value, or use `std_cv()` to choose one from the data.")
+  }
+  check_number(lambda, "lambda", min = 0)
+  check_number(mu, "mu", min = 0)
+  check_some_penalty(lambda, mu)
+  check_control(control)
+  terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
+  basis <- Map(complete_basis, resolve_bases(basis, data), data$axes)
+  check_memory(data, basis, control, nuclear = (lambda > 0) * sum(terms$mode_weights > 0))
+  standard <- estimate_standardisation(standardisation(center, scale, data), data)
+  settings <- c(list(lambda = lambda, mu = mu, basis = basis), standard, terms)
+  if (terms$loss == "huber" && is.null(threshold)) {
+    settings$threshold <- residual_threshold(data, settings, control)
+  }
+  solve_fit(data, settings, control)
+}
+
+check_some_penalty <- function(lambda, mu) {
+  if (any(lambda == 0) && any(mu == 0)) {
+    abort("`lambda` and `mu` cannot both be 0: the gaps would be left open. Make one positive.")
+  }
+}
+
+# `start` holds the cells of a nearby fit, in the units of x.
+solve_fit <- function(data, settings, control, start = NULL) {
+  problem <- core_problem(data, settings)
+  problem$bases <- core_bases(settings$basis, data$axes)
+  problem$lambda <- settings$lambda / problem$unit
+  problem$mu <- settings$mu
+  if (!is.null(start)) {
+    start <- (start - on_cells(settings$center, data)) / on_cells(settings$scale, data)
+  }
+  solution <- cpp_fit(problem, control, as.double(start) / problem$unit)
+  if (solution$infeasible) {
+    abort(
+      "No array that the bases can form lies between `lower` and `upper`. ",
+      "Widen the bounds, use larger bases, or move `center` between the bounds."
+    )
+  }
+  fit <- new_fit(data, settings, solution, problem$unit, control)
+  if (!fit$converged) {
+    warn(
+      "The fit did not converge in ", fit$iterations, " iterations: its duality gap is ",
+      signif(fit$gap, 2), ". Raise `max_iter` in `std_control()`, or use a larger penalty."
+    )
+  }
+  fit
+}
+
+fit_format <- 1L
+
+new_fit <- function(data, settings, solution, unit, control) {
+  # Repeated observations of a cell are fitted by their mean. Their spread adds a constant.
+  spread <- sum(data$scatter / on_cells(settings$scale, data)^2, na.rm = TRUE)
+  if (spread > 0) spread <- spread / (2 * sum(data$weights))
+  result <- list(
+    coefficients = solution$coefficients * unit,
+    ranks = stats::setNames(solution$ranks, names(data$axes)),
+    objective = solution$objective * unit^2 + spread,
+    gap = solution$gap,
+    violation = solution$violation * unit,
+    converged = solution$converged,
+    iterations = solution$iterations
+  )
+  structure(
+    c(list(format = fit_format), settings, result, list(data = data, control = control)),
+    class = "std_fit"
+  )
+}
+
+as_fit <- function(object) {
+  fit <- if (inherits(object, "std_cv")) object$fit else object
+  if (!inherits(fit, "std_fit")) {
+    abort("Expected the result of `std_fit()` or `std_cv()`, not ", describe_value(object), ".")
+  }
+  if (fit$format > fit_format) {
+    abort("This fit was saved by a later version of smoothtucker. Update the package to use it.")
+  }
+  fit
+}

@@ -1,0 +1,47 @@
+#ifndef SMOOTHTUCKER_DATA_TERM_H
+#define SMOOTHTUCKER_DATA_TERM_H
+
+#include <memory>
+
+#include "block.h"
+#include "gamma.h"
+#include "problem.h"
+
+namespace smoothtucker {
+
+struct Misfit {
+  double loss;
+  double violation;  // the furthest that a cell lies outside its bounds
+};
+
+// The data term's part of a dual point r, which the penalty may have to scale down by t <= 1.
+struct DualPoint {
+  Vector pull;                            // Gamma' r
+  std::function<double(double t)> value;  // minus the conjugate of the loss at -t r
+};
+
+// The loss, as a block that owns its evaluation points. A'A must be diagonal. A loss that is itself
+// a diagonal quadratic needs no splitting: it has size 0, and the linear solve takes it exactly.
+class DataTerm : public Block {
+ public:
+  DataTerm(const Context& context, const Observations& data, const Factors& bases,
+           const std::vector<Vector>& level_weights)
+      : gamma(context, data.shape, bases, level_weights),
+        curvature(outer_product(gamma.mode_spectra())) {}
+
+  virtual Misfit misfit(const VectorIn& v) = 0;
+  virtual DualPoint dual_point(const VectorIn& multiplier, const VectorIn& v) = 0;
+  // The state s at which the block would rest if `fitted` were the optimum's cells.
+  virtual void resting_state(const VectorIn& fitted, VectorOut s) const = 0;
+
+  Gamma gamma;
+  Vector curvature;  // the diagonal of A'A
+};
+
+// Picks the cheapest term that is exact. `data` must outlive it.
+std::unique_ptr<DataTerm> make_data_term(const Context& context, const Observations& data,
+                                         const Factors& bases);
+
+}  // namespace smoothtucker
+
+#endif

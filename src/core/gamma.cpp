@@ -1,0 +1,77 @@
+#include "gamma.h"
+
+#include <cmath>
+#include <utility>
+
+namespace smoothtucker {
+
+namespace {
+
+bool has_orthogonal_columns(const Matrix& inner) {
+  const Vector norms = inner.diagonal().cwiseSqrt();
+  Matrix slack = 1e-12 * norms * norms.transpose();
+  slack.diagonal() = inner.diagonal();
+  return (inner.array().abs() <= slack.array()).all();
+}
+
+// Functions beyond the number of points can be combined to vanish on all of them. Such a
+// combination only adds to the penalties, so it is zero at the optimum and is dropped.
+Vector rotate(const Context& context, Matrix& basis, const Vector& weights,
+              std::optional<Matrix>& rotation) {
+  if (basis.cols() > basis.rows()) {
+    rotation = orthonormalise(basis.transpose());
+    basis = multiply(context, basis, *rotation);
+  }
+  const Matrix weighted = weights.cwiseSqrt().asDiagonal() * basis;
+  const Matrix inner = gram(context, transposed(weighted));
+  if (has_orthogonal_columns(inner)) return inner.diagonal();
+  const Spectrum spectrum = symmetric_eigen(context, inner);
+  basis = multiply(context, basis, spectrum.vectors);
+  rotation = rotation ? multiply(context, *rotation, spectrum.vectors) : spectrum.vectors;
+  return spectrum.values.cwiseMax(0);
+}
+
+}  // namespace
+
+Gamma::Gamma(const Context& context, const Shape& cells, const Factors& bases,
+             const std::vector<Vector>& level_weights)
+    : rotations_(bases.size()), spectra_(bases.size()) {
+  Factors rotated = bases;
+  Shape shape = cells;
+  context.executor.for_each(count(cells), [&](Index k) {
+    spectra_[k] = rotated[k] ? rotate(context, *rotated[k], level_weights[k], rotations_[k])
+                             : Vector(level_weights[k] * static_cast<double>(cells[k]));
+    shape[k] = spectra_[k].size();
+  });
+  for (Index k = 0; k < count(cells); ++k) {
+    if (!rotated[k]) scale_ *= std::sqrt(static_cast<double>(cells[k]));
+  }
+  for (std::optional<Matrix>& factor : rotated) {
+    if (factor) *factor *= std::exchange(scale_, 1.0);
+  }
+  product_.emplace(context, shape, std::move(rotated));
+}
+
+void Gamma::apply(const VectorIn& coefficients, VectorOut cells) {
+  product_->apply(coefficients, cells);
+  if (scale_ != 1) cells *= scale_;
+}
+
+void Gamma::adjoint(const VectorIn& cells, VectorOut coefficients) {
+  product_->adjoint(cells, coefficients);
+  if (scale_ != 1) coefficients *= scale_;
+}
+
+Vector Gamma::apply(const VectorIn& coefficients) {
+  Vector cells(cell_count(product_->output_shape()));
+  apply(coefficients, cells);
+  return cells;
+}
+
+Vector Gamma::adjoint(const VectorIn& cells) {
+  Vector coefficients(size());
+  adjoint(cells, coefficients);
+  return coefficients;
+}
+
+}  // namespace smoothtucker

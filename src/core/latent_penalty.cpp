@@ -1,0 +1,50 @@
+#include "latent_penalty.h"
+
+namespace smoothtucker {
+
+// Every part moves from its block's pull by the same force, over its step. Summing gives w.
+void LatentPenalty::linear_solve(const DataTerm& data) {
+  parts_.resize(blocks.size(), w);
+  double compliance = 0;
+  for (const NuclearBlock& block : blocks) compliance += 1 / block.step;
+  context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
+    auto sum = w.segment(i, n).array();
+    sum = 0;
+    for (const NuclearBlock& block : blocks) sum += block.pull.segment(i, n).array();
+    const auto stiffness = data.step * data.curvature.segment(i, n).array() + 2 * mu;
+    const Vector force = (data.step * data.pull.segment(i, n).array() - stiffness * sum) /
+                         (1 + stiffness * compliance);
+    sum += compliance * force.array();
+    for (Index j = 0; j < count(blocks); ++j) {
+      parts_[j].segment(i, n) = blocks[j].pull.segment(i, n) + force / blocks[j].step;
+    }
+  });
+}
+
+Candidate LatentPenalty::candidate(const std::vector<Matrix>& directions) const {
+  Candidate sum{Vector::Zero(w.size()), {}, shape_};
+  for (Index j = 0; j < count(blocks); ++j) {
+    Factors by_mode(shape_.size());
+    by_mode[blocks[j].mode()] = directions[j];
+    const Candidate projection = project(parts_[j], by_mode);
+    sum.w += projection.w;
+    sum.norm += nuclear_norm(projection, blocks[j]);
+  }
+  sum.core = sum.w;
+  return sum;
+}
+
+// The dual has a single B, which must meet every mode's bound.
+double LatentPenalty::lower_bound(const DualPoint& dual,
+                                  std::vector<Vector> /*multipliers*/) const {
+  const Vector shared = dual.pull - 2 * mu * w;
+  Vector scales(count(blocks));
+  context_.executor.for_each_if_large(
+      4 * w.size(), count(blocks), [&](Index j) { scales[j] = blocks[j].feasible_scale(shared); });
+  const double t = scales.minCoeff();
+  const double scaled = dual.value(t) - t * t * mu * w.squaredNorm();
+  if (mu == 0) return scaled;
+  return std::max(scaled, dual.value(1) - (dual.pull - t * shared).squaredNorm() / (4 * mu));
+}
+
+}  // namespace smoothtucker

@@ -1,0 +1,24 @@
+#ifndef SMOOTHTUCKER_LATENT_PENALTY_H
+#define SMOOTHTUCKER_LATENT_PENALTY_H
+
+#include "penalty.h"
+
+namespace smoothtucker {
+
+// W is a sum of tensors, each penalised along one mode. The ridge is on the sum.
+class LatentPenalty final : public Penalty {
+ public:
+  using Penalty::Penalty;
+
+  void linear_solve(const DataTerm& data) override;
+  const Vector& operand(Index block) const override { return parts_[block]; }
+  Candidate candidate(const std::vector<Matrix>& directions) const override;
+  double lower_bound(const DualPoint& dual, std::vector<Vector> multipliers) const override;
+
+ private:
+  std::vector<Vector> parts_;
+};
+
+}  // namespace smoothtucker
+
+#endif

@@ -1,0 +1,25 @@
+#ifndef SMOOTHTUCKER_OVERLAPPED_PENALTY_H
+#define SMOOTHTUCKER_OVERLAPPED_PENALTY_H
+
+#include "penalty.h"
+
+namespace smoothtucker {
+
+// One W, penalised along every mode.
+class OverlappedPenalty final : public Penalty {
+ public:
+  using Penalty::Penalty;
+
+  void linear_solve(const DataTerm& data) override;
+  const Vector& operand(Index /*block*/) const override { return w; }
+  Candidate candidate(const std::vector<Matrix>& directions) const override;
+  double lower_bound(const DualPoint& dual, std::vector<Vector> multipliers) const override;
+
+ private:
+  double ridge_bound(const DualPoint& dual, const std::vector<Vector>& multipliers) const;
+  double repaired_bound(const DualPoint& dual, std::vector<Vector> multipliers) const;
+};
+
+}  // namespace smoothtucker
+
+#endif

@@ -1,0 +1,48 @@
+#include "penalty.h"
+
+#include "latent_penalty.h"
+#include "overlapped_penalty.h"
+
+namespace smoothtucker {
+
+Candidate Penalty::project(const Vector& tensor, const Factors& directions) const {
+  Shape core_shape = shape_;
+  Factors factors(shape_.size());
+  for (Index k = 0; k < count(shape_); ++k) {
+    if (!directions[k] || directions[k]->cols() == shape_[k]) continue;
+    core_shape[k] = directions[k]->cols();
+    factors[k] = directions[k];
+  }
+  ModeProduct expand(context_, core_shape, factors);
+  const Vector core = expand.adjoint(tensor);
+  return {expand.apply(core), core, core_shape};
+}
+
+double Penalty::nuclear_norm(const Candidate& projection, const NuclearBlock& block) const {
+  if (projection.core.size() == 0) return 0;
+  return block.weight() *
+         mode_singular_values(context_, projection.core, projection.core_shape, block.mode()).sum();
+}
+
+std::unique_ptr<Penalty> make_penalty(const Context& context, const Shape& shape,
+                                      const Model& model, bool ridge_only) {
+  Vector weights = ridge_only ? Vector::Zero(count(shape)) : model.mode_weights;
+  const bool latent = model.norm == Norm::kLatent;
+  if (count(shape) == 2 && weights.minCoeff() > 0) {
+    // A matrix's two unfoldings share their singular values, so one block is enough.
+    weights = Eigen::Vector2d(latent ? weights.minCoeff() : weights.sum(), 0);
+  }
+  std::unique_ptr<Penalty> penalty;
+  if (latent && (weights.array() > 0).count() > 1) {
+    penalty = std::make_unique<LatentPenalty>(context, shape);
+  } else {
+    penalty = std::make_unique<OverlappedPenalty>(context, shape);
+  }
+  for (Index k = 0; k < count(shape); ++k) {
+    if (weights[k] > 0) penalty->blocks.emplace_back(context, shape, k, weights[k]);
+  }
+  penalty->w = Vector::Zero(cell_count(shape));
+  return penalty;
+}
+
+}  // namespace smoothtucker

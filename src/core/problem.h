@@ -1,0 +1,42 @@
+// Equation (10) of Imaizumi and Hayashi (2017), with weights, a robust loss and bounds:
+//
+//   minimise  (1/n) sum_i w_i loss(y_i - (Gamma W)_i) + lambda sum_k gamma_k |W_(k)|_* + mu |W|^2
+//   subject to  lower <= Gamma W <= upper,  where n = sum_i w_i.
+#ifndef SMOOTHTUCKER_PROBLEM_H
+#define SMOOTHTUCKER_PROBLEM_H
+
+#include <limits>
+
+#include "tensor.h"
+
+namespace smoothtucker {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+struct Observations {
+  Shape shape;
+  Vector values;   // zero where the weight is
+  Vector weights;  // zero where nothing was observed
+  double huber_threshold = kInfinity;
+  Vector lower;  // both empty, or both with a value for every cell
+  Vector upper;
+
+  bool bounded() const { return lower.size() > 0; }
+};
+
+enum class Norm { kOverlapped, kLatent };
+
+struct Model {
+  Factors bases;  // an absent one is sqrt(extent) times the identity
+  Norm norm = Norm::kOverlapped;
+  Vector mode_weights;
+};
+
+struct Penalties {
+  double lambda = 0;
+  double mu = 0;
+};
+
+}  // namespace smoothtucker
+
+#endif

@@ -1,0 +1,207 @@
+#include "solver.h"
+
+#include <cmath>
+
+namespace smoothtucker {
+
+namespace {
+
+constexpr double kRelaxation = 1.5;
+constexpr Index kReviewEvery = 5;
+
+// A certificate costs about two iterations, so it is sought only when the residual predicts
+// success, and otherwise at growing intervals. The gap falls roughly as the residual^(3/4).
+class CheckSchedule {
+ public:
+  bool due(Index iteration, double residual) const {
+    return iteration >= latest_ || (iteration >= earliest_ && residual <= promising_);
+  }
+
+  void failed(Index iteration, double residual, double shortfall) {
+    earliest_ = iteration + 3;
+    latest_ = iteration + std::max(Index{10}, iteration / 2);
+    promising_ = residual * std::pow(shortfall, -4.0 / 3);
+  }
+
+ private:
+  Index earliest_ = 1;
+  Index latest_ = 10;
+  double promising_ = 0;
+};
+
+}  // namespace
+
+Solver::Solver(const Context& context, const Observations& data, const Model& model,
+               bool ridge_only)
+    : context_(context),
+      null_loss_(data.weights.dot(data.values.cwiseAbs2()) / (2 * data.weights.sum())),
+      data_(make_data_term(context, data, model.bases)),
+      penalty_(make_penalty(context, data_->gamma.shape(), model, ridge_only)),
+      spans_{{data_.get(), 0}} {
+  Index size = data_->size();
+  for (NuclearBlock& block : penalty_->blocks) {
+    spans_.push_back({&block, size});
+    size += block.size();
+  }
+  s_ = Vector::Zero(size);
+  earlier_z_ = earlier_multipliers_ = s_;
+  z_.resize(size);
+  residual_.resize(size);
+  weighted_residual_.resize(size);
+  anderson_.emplace(context.executor, size);
+}
+
+void Solver::start_from(const VectorIn& fitted, double data_step) {
+  if (data_->size() > 0) data_->step = data_step;
+  data_->resting_state(fitted, spans_[0].of(s_));
+}
+
+// The first steps are large, which keeps the early iterates smooth. Multipliers are proportional to
+// lambda, so along a path the state stays and the steps scale.
+void Solver::set_penalties(const Penalties& penalties) {
+  penalty_->mu = penalties.mu;
+  for (NuclearBlock& block : penalty_->blocks) {
+    block.strength = penalties.lambda * block.weight();
+    if (lambda_ == 0) block.step = 10 * block.strength;
+  }
+  for (const Span& span : spans_) {
+    if (lambda_ > 0 && span.block->size() > 0) span.block->step *= penalties.lambda / lambda_;
+  }
+  lambda_ = penalties.lambda;
+}
+
+// One sweep from the state: proxes, linear solve, residual. Returns the residual's squared norm.
+double Solver::evaluate() {
+  Executor& executor = context_.executor;
+  executor.for_each_if_large(4 * s_.size(), count(spans_), [&](Index j) {
+    const Span& span = spans_[j];
+    span.block->prox(span.of(s_), span.of(z_));
+    executor.for_pieces(span.block->size(), [&](Index i, Index n) {
+      i += span.first;
+      residual_.segment(i, n) = 2 * z_.segment(i, n) - s_.segment(i, n);
+    });
+    span.block->adjoint(span.of(residual_), span.block->pull);
+  });
+  penalty_->linear_solve(*data_);
+  Vector norms(count(spans_));
+  executor.for_each_if_large(s_.size(), count(spans_), [&](Index j) {
+    const Span& span = spans_[j];
+    span.block->apply(j == 0 ? penalty_->w : penalty_->operand(j - 1), span.of(residual_));
+    const double root_step = std::sqrt(span.block->step);
+    norms[j] = executor.sum_pieces(span.block->size(), 0.0, [&](Index i, Index n) {
+      i += span.first;
+      residual_.segment(i, n) = kRelaxation * (residual_.segment(i, n) - z_.segment(i, n));
+      weighted_residual_.segment(i, n) = (root_step * residual_.segment(i, n)).cast<float>();
+      return span.block->step * residual_.segment(i, n).squaredNorm();
+    });
+  });
+  return norms.sum() / (kRelaxation * kRelaxation);
+}
+
+Vector Solver::multiplier(const Span& span) {
+  return span.block->step * (span.of(s_) - span.of(z_));
+}
+
+// The best step is the distance the multiplier has to travel over the distance z has to. Their
+// moves since the last review estimate that ratio; going half way, in logarithms, damps its noise.
+bool Solver::balance_step(const Span& span) {
+  const Vector now = multiplier(span);
+  const double multiplier_move = (now - span.of(earlier_multipliers_)).norm();
+  const double z_move = (span.of(z_) - span.of(earlier_z_)).norm();
+  span.of(earlier_multipliers_) = now;
+  span.of(earlier_z_) = span.of(z_);
+  if (multiplier_move == 0) return false;
+  const double ratio = multiplier_move / (span.block->step * z_move);
+  const double factor = std::clamp(std::sqrt(ratio), 0.1, 10.0);
+  if (factor > 1 / 1.3 && factor < 1.3) return false;
+  span.block->step *= factor;
+  span.of(s_) = span.of(z_) + now / span.block->step;
+  return true;
+}
+
+// Steps are reviewed ever more rarely, so that the iteration in between can converge.
+void Solver::advance(Index iteration, double residual) {
+  if (anderson_->extrapolated() && !(residual <= 1.5 * last_residual_))
+    return anderson_->retreat(s_);
+  last_residual_ = residual;
+  if (iteration >= next_review_) {
+    next_review_ = iteration + std::max(kReviewEvery, iteration / 3);
+    bool changed = false;
+    for (const Span& span : spans_) changed = balance_step(span) || changed;
+    if (changed) return anderson_->restart();
+  }
+  anderson_->advance(s_, residual_, weighted_residual_);
+}
+
+// About the value of the penalties, at no cost.
+double Solver::penalty_scale() {
+  double scale = 2 * penalty_->mu * penalty_->w.squaredNorm();
+  for (Index j = 1; j < count(spans_); ++j) scale += multiplier(spans_[j]).dot(spans_[j].of(z_));
+  return scale;
+}
+
+// The variable as it stands, with no claim about its objective.
+Solution Solver::estimate() {
+  Solution solution;
+  solution.estimate.w = penalty_->w;
+  solution.status = Status::kConverged;
+  return solution;
+}
+
+Solution Solver::primal() {
+  std::vector<Matrix> directions;
+  for (Index j = 1; j < count(spans_); ++j) {
+    directions.push_back(penalty_->blocks[j - 1].directions(spans_[j].of(z_)));
+  }
+  Candidate candidate = penalty_->candidate(directions);
+  const Misfit misfit = data_->misfit(candidate.w);
+  Solution solution;
+  solution.objective =
+      misfit.loss + lambda_ * candidate.norm + penalty_->mu * candidate.w.squaredNorm();
+  solution.violation = misfit.violation;
+  solution.estimate = std::move(candidate);
+  return solution;
+}
+
+Solution Solver::certify(double tolerance) {
+  Solution solution = primal();
+  std::vector<Vector> multipliers(penalty_->blocks.size(), Vector(penalty_->w.size()));
+  for (Index j = 1; j < count(spans_); ++j) {
+    spans_[j].block->adjoint(multiplier(spans_[j]), multipliers[j - 1]);
+  }
+  const double bound = penalty_->lower_bound(data_->dual_point(multiplier(spans_[0]), penalty_->w),
+                                             std::move(multipliers));
+  // Dividing by the bound makes the gap no smaller than the excess relative to the optimum.
+  const double excess = solution.objective - bound;
+  solution.gap = excess <= 0 ? 0 : excess / std::max(bound, 1e-10 * null_loss_);
+  if (solution.gap <= tolerance && solution.violation <= tolerance) {
+    solution.status = Status::kConverged;
+  } else if (bound > 1e6 * (solution.objective + null_loss_)) {
+    solution.status = Status::kInfeasible;  // the dual is running off to infinity
+  }
+  context_.progress.gap = solution.gap;
+  return solution;
+}
+
+Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
+  set_penalties(penalties);
+  anderson_->restart();
+  next_review_ = kReviewEvery;
+  CheckSchedule schedule;
+  for (Index iteration = 1;; ++iteration, ++context_.progress.iterations) {
+    context_.executor.throw_if_stopped();
+    const double residual = evaluate();
+    const bool last = iteration == stopping.max_iterations || s_.size() == 0;
+    if (stopping.certified ? last || schedule.due(iteration, residual)
+                           : last || residual <= stopping.tolerance * penalty_scale()) {
+      Solution solution = stopping.certified ? certify(stopping.tolerance) : estimate();
+      solution.iterations = iteration;
+      if (last || solution.status != Status::kIterationLimit) return solution;
+      schedule.failed(iteration, residual,
+                      std::max(solution.gap, solution.violation) / stopping.tolerance);
+    }
+    advance(iteration, residual);
+  }
+}
+
+}  // namespace smoothtucker

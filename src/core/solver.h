@@ -1,0 +1,83 @@
+#ifndef SMOOTHTUCKER_SOLVER_H
+#define SMOOTHTUCKER_SOLVER_H
+
+#include "anderson.h"
+#include "penalty.h"
+
+namespace smoothtucker {
+
+struct Stopping {
+  double tolerance = 1e-4;
+  Index max_iterations = 5000;
+  // Without a certificate the solver stops on an estimate of the excess, which costs nothing.
+  bool certified = true;
+};
+
+enum class Status { kConverged, kIterationLimit, kInfeasible };
+
+// The step of the data term, relative to its curvature, when the start is already close.
+constexpr double kWarmStep = 0.2;
+
+struct Solution {
+  Candidate estimate;  // in the rotated coordinates of Gamma
+  double objective = kInfinity;
+  double gap = kInfinity;  // relative
+  double violation = 0;
+  Index iterations = 0;
+  Status status = Status::kIterationLimit;
+};
+
+// ADMM on a sum of blocks, in Douglas-Rachford form: each block's variable z and multiplier
+// step * (s - z) follow from one state s, so warm starts and acceleration see a single flat vector.
+// Successive calls of solve() continue from one another, which makes a warm-started path.
+class Solver {
+ public:
+  // `data` must outlive the solver, and its values should be of order 1. With `ridge_only`, every
+  // lambda must be 0, and otherwise none.
+  Solver(const Context& context, const Observations& data, const Model& model, bool ridge_only);
+
+  // Starts from the cells of an earlier fit, which may have had other bases or observations.
+  void start_from(const VectorIn& fitted, double data_step);
+
+  Solution solve(const Penalties& penalties, const Stopping& stopping);
+
+  DataTerm& data_term() { return *data_; }
+  Vector fitted(const Solution& solution) { return data_->gamma.apply(solution.estimate.w); }
+
+ private:
+  struct Span {
+    Block* block;
+    Index first;
+    auto of(Vector& flat) const { return flat.segment(first, block->size()); }
+  };
+
+  void set_penalties(const Penalties& penalties);
+  double evaluate();
+  void advance(Index iteration, double residual);
+  bool balance_step(const Span& span);
+  double penalty_scale();
+  Vector multiplier(const Span& span);
+  Solution estimate();
+  Solution primal();
+  Solution certify(double tolerance);
+
+  const Context& context_;
+  double null_loss_;  // the mean square of the data over 2, which sets the scale of "negligible"
+  std::unique_ptr<DataTerm> data_;
+  std::unique_ptr<Penalty> penalty_;
+  std::vector<Span> spans_;  // the data term's, then the nuclear blocks'
+  Vector s_;
+  Vector z_;
+  Vector earlier_z_;  // when the steps were last reviewed
+  Vector earlier_multipliers_;
+  Vector residual_;  // A v - z, over-relaxed
+  Eigen::VectorXf weighted_residual_;
+  std::optional<Anderson> anderson_;
+  double lambda_ = 0;
+  double last_residual_ = kInfinity;
+  Index next_review_ = 0;
+};
+
+}  // namespace smoothtucker
+
+#endif
