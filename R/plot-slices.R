@@ -20,11 +20,15 @@ draw_cells <- function(axes, values, gaps, scale) {
   shade <- colour_index(values, scale)
   shade[gaps] <- length(scale$colours) + 1
   edges <- lapply(axes, cell_edges)
-  even <- vapply(edges, function(e) isTRUE(all.equal(diff(e), rep(e[2] - e[1], length(e) - 1))), NA)
+  # A raster is faster than rectangles and has no seams. Instruments' steps are only nearly even.
+  even <- lapply(edges, function(e) seq(e[1], e[length(e)], length.out = length(e)))
+  close <- mapply(function(e, ideal) all(abs(e - ideal) < 0.1 * diff(ideal[1:2])), edges, even)
+  raster <- all(close) && identical(grDevices::dev.capabilities()$rasterImage, "yes")
+  if (raster) edges <- even
   graphics::image(
     edges[[1]], edges[[2]], shade,
     col = c(scale$colours, gap_colour), breaks = 0.5 + 0:(length(scale$colours) + 1), add = TRUE,
-    useRaster = all(even) && identical(grDevices::dev.capabilities()$rasterImage, "yes")
+    useRaster = raster
   )
   graphics::box()
 }
