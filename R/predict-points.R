@@ -14,16 +14,23 @@ expand_at_points <- function(model, at, orders, threads) {
 
   # The largest mode goes first, where it is removed by a matrix product.
   free <- setdiff(order(dim(core), decreasing = TRUE), tabulated)
-  core <- aperm(core, c(free, tabulated))
-  chunk <- ceiling(2^19 / max(vapply(model$bases[free], `[[`, 0, "size")))
-  by_slice <- order(slices, method = "radix")
-  values <- numeric(n)
-  for (first in seq(1, n, by = chunk)) {
-    i <- by_slice[first:min(first + chunk - 1, n)]
-    factors <- lapply(free, function(k) {
-      basis_matrix(model$bases[[k]], model$axes[[k]], at[[k]][i], orders[k])
-    })
-    values[i] <- cpp_points(core, factors, slices[i] - 1, threads)
+  free_model <- list(
+    core = aperm(core, c(free, tabulated)), bases = model$bases[free], axes = model$axes[free]
+  )
+  points <- list(at = at[free], orders = orders[free], slices = slices)
+  expand_by_panel(free_model, points, threads)
+}
+
+# The leading modes of the core are free, and `points$slices` picks among the rest.
+expand_by_chunk <- function(model, points, rows, threads) {
+  chunk <- ceiling(2^19 / max(vapply(model$bases, `[[`, 0, "size")))
+  by_slice <- order(points$slices[rows], method = "radix")
+  values <- numeric(length(rows))
+  for (first in seq(1, length(rows), by = chunk)) {
+    part <- by_slice[first:min(first + chunk - 1, length(rows))]
+    at <- lapply(points$at, `[`, rows[part])
+    factors <- Map(basis_matrix, model$bases, model$axes, at, points$orders)
+    values[part] <- cpp_points(model$core, factors, points$slices[rows[part]] - 1, threads)
   }
   values
 }
@@ -55,10 +62,14 @@ compress_model <- function(model) {
     spectrum <- mode_spectrum(model$core, k)
     rank <- max(1, sum(spectrum$values > 1e-7 * spectrum$values[1]))
     if (rank < dim(model$core)[k]) {
-      directions <- spectrum$vectors[, seq_len(rank), drop = FALSE]
-      model$core <- multiply_mode(model$core, k, t(directions))
-      model$bases[[k]] <- transform_basis(model$bases[[k]], directions)
+      model <- project_model(model, k, spectrum$vectors[, seq_len(rank), drop = FALSE])
     }
   }
+  model
+}
+
+project_model <- function(model, k, directions) {
+  model$core <- multiply_mode(model$core, k, t(directions))
+  model$bases[[k]] <- transform_basis(model$bases[[k]], directions)
   model
 }

@@ -41,6 +41,18 @@ test_that("many points give the values of the grid, whichever modes repeat", {
   }
 })
 
+test_that("grouping many points into panels changes no value", {
+  withr::local_seed(1)
+  bases <- list(basis_cosine(), basis_fourier(), basis_bspline())
+  rough <- std_fit(array(rnorm(25^3), c(25, 25, 25)), 0, 0.01, bases)
+  many <- cbind(runif(4e4, 1, 25), runif(4e4, -50, 90), runif(4e4, 1, 25))
+  expect_true(all(panel_counts(list(core = coef(rough), bases = rough$basis), 4e4) > 1))
+  for (deriv in list(NULL, c(1, 2, 1))) {
+    expected <- predict(rough, many[1:200, ], deriv = deriv)
+    expect_equal(predict(rough, many, deriv = deriv)[1:200], expected, tolerance = 1e-10)
+  }
+})
+
 test_that("derivatives agree with finite differences, however the data are centred", {
   fits <- list(
     fit,
