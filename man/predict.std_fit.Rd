@@ -64,7 +64,7 @@ by a cubic spline, and a bound linearly.
 }
 \examples{
 metres <- list(north = 10 * (1:87), east = 10 * (1:61))
-fit <- std_fit(volcano, lambda = 0.001, coords = metres)
+fit <- std_fit(volcano, lambda = 0.001, modes = names(metres), coords = metres)
 dim(predict(fit, grid = list(east = seq(10, 610, by = 2))))
 
 points <- data.frame(north = c(205, 433), east = c(301, 98))
