@@ -11,7 +11,7 @@ series_family <- function(name, frequency, values, derivatives = function(basis)
   }
   list(
     name = name, complete = complete_series, evaluate = evaluate, reach = "range",
-    derivatives = derivatives
+    derivatives = derivatives, frequency = frequency
   )
 }
 

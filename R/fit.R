@@ -100,16 +100,13 @@ check_some_penalty <- function(lambda, mu) {
   }
 }
 
-# `start` holds the cells of a nearby fit, in the units of x.
+# `start` holds the cells of a nearby fit, in the units of core_problem().
 solve_fit <- function(data, settings, control, start = NULL) {
   problem <- core_problem(data, settings)
   problem$bases <- core_bases(settings$basis, data$axes)
   problem$lambda <- settings$lambda / problem$unit
   problem$mu <- settings$mu
-  if (!is.null(start)) {
-    start <- (start - on_cells(settings$center, data)) / on_cells(settings$scale, data)
-  }
-  solution <- cpp_fit(problem, control, as.double(start) / problem$unit)
+  solution <- cpp_fit(problem, control, as.double(start))
   if (solution$infeasible) {
     abort(
       "No array that the bases can form lies between `lower` and `upper`. ",

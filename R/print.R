@@ -18,8 +18,35 @@ print.std_fit <- function(x, ...) {
   invisible(x)
 }
 
-describe_fit <- function(fit) {
-  c(describe_size(fit), describe_modes(fit), describe_problem(fit), describe_convergence(fit))
+#' @export
+print.std_cv <- function(x, ...) {
+  writeLines(describe_fit(as_fit(x), describe_validation(x)))
+  invisible(x)
+}
+
+describe_validation <- function(cv) {
+  if (is.na(cv$error)) {
+    return("Too few observations to hold any out: the error in the gaps is unknown.")
+  }
+  folds <- max(cv$folds)
+  paste0(
+    "Bases adapted ", cv$adapt, ngettext(cv$adapt, " time", " times"), ". Expected error in the ",
+    "gaps: RMSE ", format(cv$error, digits = 3), " (", folds, ngettext(folds, " fold", " folds"), ")."
+  )
+}
+
+describe_levels <- function(fit) {
+  unlist(Map(function(levels, verb) {
+    modes <- names(fit$data$axes)[dim(levels) > 1]
+    if (length(modes) > 0) paste0("  ", verb, " by ", paste(modes, collapse = " and "))
+  }, fit[c("center", "scale")], c("Centred", "Scaled")))
+}
+
+describe_fit <- function(fit, validation = NULL) {
+  c(
+    describe_size(fit), describe_modes(fit), describe_levels(fit), describe_problem(fit),
+    validation, describe_convergence(fit)
+  )
 }
 
 describe_size <- function(fit) {

@@ -6,11 +6,9 @@ huber_deviations <- 2
 residual_threshold <- function(data, settings, control) {
   control$tol <- 1e-2
   scale <- on_cells(settings$scale, data)
-  fitted <- NULL
   for (round in 1:6) {
-    fit <- suppressWarnings(solve_fit(data, settings, control, start = fitted))
-    fitted <- fitted_cells(fit)
-    misses <- abs(data$values - fitted) / scale
+    fit <- suppressWarnings(solve_fit(data, settings, control))
+    misses <- abs(data$values - fitted_cells(fit)) / scale
     # The floor matters where most cells are fitted exactly.
     deviation <- max(stats::mad(misses, 0, na.rm = TRUE), mean(misses, na.rm = TRUE) / 100)
     if (deviation == 0) break

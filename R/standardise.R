@@ -13,7 +13,7 @@ standard_term <- function(x, data, arg, absent, estimate) {
   }
   if (isTRUE(x) || is.character(x)) {
     modes <- if (is.character(x)) sort(mode_index(x, data$axes, arg))
-    return(function(values, weights) estimate(values, weights, modes))
+    return(function(values, weights) estimate(values, weights, modes, data$axes))
   }
   positive <- arg == "scale"
   if (!is.numeric(x) || !all(is.finite(x)) || (positive && any(x <= 0))) {
@@ -42,9 +42,23 @@ level_sums <- function(x, modes) {
   cpp_expand(x, replace(ones, modes, list(NULL)), 1L)
 }
 
-# A level with no observation gets the mean of all. Measuring from one observed value keeps the
-# digits of data with a large offset, and makes the mean of a constant array exact.
-level_means <- function(values, weights, modes) {
+# Levels with no observation are interpolated along ordered modes, and else get `otherwise`.
+fill_levels <- function(levels, axes, otherwise) {
+  for (k in which(dim(levels) > 1 & vapply(axes, is_ordered, NA))) {
+    if (!anyNA(levels)) break
+    filled <- apply(unfold(levels, k), 2, function(y) {
+      if (sum(!is.na(y)) < 2) y else stats::approx(axes[[k]]$coords, y, axes[[k]]$coords, rule = 2)$y
+    })
+    levels <- fold(filled, k, dim(levels))
+  }
+  replace(levels, is.na(levels), otherwise)
+}
+
+is_ordered <- function(axis) axis$kind == "ordered"
+
+# Measuring from one observed value keeps the digits of data with a large offset, and makes the
+# mean of a constant array exact.
+level_means <- function(values, weights, modes, axes) {
   origin <- values[which.max(weights)]
   weighted <- weights * (values - origin)
   overall <- sum(weighted) / sum(weights)
@@ -52,15 +66,15 @@ level_means <- function(values, weights, modes) {
     return(origin + overall)
   }
   means <- level_sums(weighted, modes) / level_sums(weights, modes)
-  origin + replace(means, is.nan(means), overall)
+  origin + fill_levels(means, axes, overall)
 }
 
-# The root mean square. A level with no spread gets that of all.
-level_scales <- function(centred, weights, modes) {
+# The root mean square. A level with no spread counts as one with no observation.
+level_scales <- function(centred, weights, modes, axes) {
   overall <- root_mean_square(centred, weights)
   if (overall == 0 || length(modes) == 0) {
     return(if (overall > 0) overall else 1)
   }
   squares <- level_sums(weights * (centred / overall)^2, modes) / level_sums(weights, modes)
-  overall * sqrt(replace(squares, is.nan(squares) | squares < 1e-28, 1))
+  overall * sqrt(fill_levels(replace(squares, which(squares == 0), NA), axes, 1))
 }

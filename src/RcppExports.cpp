@@ -11,6 +11,31 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_search
+Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options, const Rcpp::List& control);
+RcppExport SEXP _smoothtucker_cpp_search(SEXP problemsSEXP, SEXP optionsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problems(problemsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search(problems, options, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_folds
+Rcpp::IntegerVector cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed);
+RcppExport SEXP _smoothtucker_cpp_folds(SEXP cellsSEXP, SEXP foldsSEXP, SEXP shareSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_folds(cells, folds, share, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit
 Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control, const Rcpp::NumericVector& start);
 RcppExport SEXP _smoothtucker_cpp_fit(SEXP problemSEXP, SEXP controlSEXP, SEXP startSEXP) {
@@ -100,6 +125,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
+    {"_smoothtucker_cpp_folds", (DL_FUNC) &_smoothtucker_cpp_folds, 4},
     {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 3},
     {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
     {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},

@@ -3,7 +3,9 @@
 
 #include "core/basis.h"
 #include "core/fit.h"
+#include "core/folds.h"
 #include "core/points.h"
+#include "core/search.h"
 #include "core/tensor.h"
 #include "core/units.h"
 #include "progress_line.h"
@@ -68,8 +70,11 @@ Rcpp::NumericVector as_array(const st::Matrix& x) {
 }
 
 st::Observations as_observations(const Rcpp::List& problem) {
-  return {shape_of(problem["values"]), view(problem["values"]), view(problem["weights"]),
-          problem["threshold"],        view(problem["lower"]),  view(problem["upper"])};
+  st::Observations data{shape_of(problem["values"]), view(problem["values"]),
+                        view(problem["weights"]),    problem["threshold"],
+                        view(problem["lower"]),      view(problem["upper"])};
+  data.summarise();
+  return data;
 }
 
 st::Model as_model(const Rcpp::List& problem) {
@@ -78,7 +83,102 @@ st::Model as_model(const Rcpp::List& problem) {
           view(problem["mode_weights"])};
 }
 
+template <typename Value>
+std::optional<Value> as_optional(SEXP x) {
+  if (Rf_isNull(x)) return std::nullopt;
+  return Rcpp::as<Value>(x);
+}
+
+st::Family as_family(const Rcpp::List& family) {
+  return {as_factors(family["functions"])[0], view(family["frequency"]),
+          as_optional<double>(family["decay"]), family["learn_size"]};
+}
+
+st::SearchPlan as_plan(const Rcpp::List& plan) {
+  std::vector<st::ModeOptions> modes;
+  for (const Rcpp::List mode : Rcpp::List(plan["modes"])) {
+    modes.push_back({as_family(mode["family"]), std::nullopt, mode["periodic_ratio"],
+                     static_cast<st::Adaptation>(Rcpp::as<int>(mode["adaptation"]))});
+    if (!Rf_isNull(mode["periodic"])) modes.back().periodic = as_family(mode["periodic"]);
+  }
+  return {std::move(modes),
+          as_model(plan),
+          plan["lambda"],
+          plan["mu"],
+          as_optional<int>(plan["adapt"]),
+          plan["robust"],
+          plan["learn_threshold"]};
+}
+
+st::Splits as_splits(const Rcpp::List& problems) {
+  st::Splits splits;
+  for (const Rcpp::List problem : problems) {
+    splits.training.push_back(as_observations(problem));
+    splits.units.push_back(problem["unit"]);
+    if (!problem.containsElementNamed("held_out")) continue;
+    const Rcpp::List fold = problem["held_out"];
+    const Rcpp::NumericVector cells = fold["offsets"];
+    splits.held_out.push_back({{cells.begin(), cells.end()},
+                               view(fold["values"]),
+                               view(fold["weights"]),
+                               view(fold["scales"]),
+                               view(fold["lower"]),
+                               view(fold["upper"])});
+  }
+  return splits;
+}
+
+Rcpp::NumericVector as_vector(const st::Vector& x) { return {x.data(), x.data() + x.size()}; }
+
+using Rcpp::Named;
+
+Rcpp::List as_list(const st::ModeBasis& basis, const st::ModeOptions& options) {
+  Rcpp::RObject transform;
+  if (basis.transform()) transform = as_array(*basis.transform());
+  return Rcpp::List::create(Named("periodic") = &basis.family() != &options.family,
+                            Named("size") = static_cast<int>(basis.size()),
+                            Named("decay") = basis.decay().rate, Named("knee") = basis.decay().knee,
+                            Named("level") = basis.decay().level, Named("transform") = transform);
+}
+
+Rcpp::List as_list(const st::Trial& trial) {
+  return Rcpp::List::create(Named("adapt") = static_cast<int>(trial.adaptations),
+                            Named("lambda") = trial.penalties.lambda,
+                            Named("mu") = trial.penalties.mu, Named("error") = trial.score.error,
+                            Named("fold_squares") = as_vector(trial.score.fold_squares),
+                            Named("misses") = as_vector(trial.score.misses));
+}
+
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options,
+                      const Rcpp::List& control) {
+  st::Splits splits = as_splits(problems);
+  const st::SearchPlan plan = as_plan(options);
+  const st::SearchResult result = with_context(
+      control["threads"],
+      [&](const st::Context& context) { return st::search(context, std::move(splits), plan); },
+      control["progress"]);
+  Rcpp::List bases;
+  for (st::Index k = 0; k < st::count(plan.modes); ++k) {
+    bases.push_back(as_list(result.belief.bases[k], plan.modes[k]));
+  }
+  Rcpp::List trials;
+  for (const st::Trial& trial : result.trials) trials.push_back(as_list(trial));
+  return Rcpp::List::create(Named("bases") = bases, Named("trials") = trials,
+                            Named("chosen") = static_cast<int>(result.chosen + 1),
+                            Named("threshold") = result.belief.huber_threshold,
+                            Named("fitted") = as_vector(result.belief.fitted));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed) {
+  const Rcpp::IntegerVector extent = cells.attr("dim");
+  st::Mask mask{{extent.begin(), extent.end()}, {}};
+  for (const int cell : cells) mask.cells.push_back(static_cast<st::Cell>(cell));
+  return Rcpp::wrap(st::draw_folds(mask, {folds, share, static_cast<std::uint64_t>(seed)}));
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control,
@@ -93,7 +193,6 @@ Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control,
         return st::fit(context, data, model, penalties, stopping, view(start));
       },
       control["progress"]);
-  using Rcpp::Named;
   return Rcpp::List::create(
       Named("coefficients") = as_array(fit.coefficients.data(), fit.shape),
       Named("ranks") = Rcpp::IntegerVector(fit.ranks.begin(), fit.ranks.end()),
@@ -127,8 +226,7 @@ Rcpp::NumericVector cpp_mode_gram(const Rcpp::NumericVector& w, int mode) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_decay_weights(const Rcpp::NumericVector& frequency, double decay,
                                       double knee, double level) {
-  const st::Vector weights = st::decay_weights({decay, knee, level}, view(frequency));
-  return {weights.data(), weights.data() + weights.size()};
+  return as_vector(st::decay_weights({decay, knee, level}, view(frequency)));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -156,7 +254,7 @@ Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List
   const st::Vector values = with_context(threads, [&](const st::Context& context) {
     return st::evaluate_points(context, view(core), points);
   });
-  return {values.data(), values.data() + values.size()};
+  return as_vector(values);
 }
 
 // Overwrites `x` if nothing else refers to it, as R's own arithmetic does.

@@ -9,11 +9,10 @@ CellLoss::CellLoss(const Context& context, const Observations& data, const Facto
     : DataTerm(context, data, bases, level_weights),
       context_(context),
       data_(data),
-      total_weight_(data.weights.sum()),
       root_(outer_product(level_weights)),
       scratch_(root_.size()) {
   constexpr double kTiny = std::numeric_limits<double>::min();
-  stiffness_ = data.weights.array() / (total_weight_ * root_.array()).max(kTiny);
+  stiffness_ = data.weights.array() / (data_.total_weight * root_.array()).max(kTiny);
   root_ = root_.cwiseSqrt();
   pull.resize(gamma.size());
 }
@@ -87,7 +86,7 @@ Misfit CellLoss::misfit(const VectorIn& v) {
   });
   const double outside =
       data_.bounded() ? (data_.lower - scratch_).cwiseMax(scratch_ - data_.upper).maxCoeff() : 0;
-  return {loss / total_weight_, std::max(outside, 0.0)};
+  return {loss / data_.total_weight, std::max(outside, 0.0)};
 }
 
 DualPoint CellLoss::dual_point(const VectorIn& multiplier, const VectorIn& /*v*/) {
@@ -97,9 +96,9 @@ DualPoint CellLoss::dual_point(const VectorIn& multiplier, const VectorIn& /*v*/
             return context_.executor.sum_pieces(size(), 0.0, [&](Index first, Index n) {
               double sum = 0;
               for (Index i = first; i < first + n; ++i) {
-                sum -= cell_conjugate(i, t * total_weight_ * slopes[i]);
+                sum -= cell_conjugate(i, t * data_.total_weight * slopes[i]);
               }
-              return sum / total_weight_;
+              return sum / data_.total_weight;
             });
           }};
 }

@@ -28,7 +28,6 @@ class CellLoss final : public DataTerm {
 
   const Context& context_;
   const Observations& data_;
-  double total_weight_;
   Vector root_;
   Vector stiffness_;  // the loss's curvature in z: w / (n root^2)
   Vector scratch_;

@@ -27,15 +27,22 @@ class DataTerm : public Block {
   DataTerm(const Context& context, const Observations& data, const Factors& bases,
            const std::vector<Vector>& level_weights)
       : gamma(context, data.shape, bases, level_weights),
-        curvature(outer_product(gamma.mode_spectra())) {}
+        curvature(outer_product(gamma.mode_spectra())),
+        level_weights_(level_weights) {}
 
   virtual Misfit misfit(const VectorIn& v) = 0;
   virtual DualPoint dual_point(const VectorIn& multiplier, const VectorIn& v) = 0;
   // The state s at which the block would rest if `fitted` were the optimum's cells.
   virtual void resting_state(const VectorIn& fitted, VectorOut s) const = 0;
 
+  // The least-squares coefficients of cells that cover the whole grid.
+  Vector coefficients_of(const VectorIn& fitted);
+
   Gamma gamma;
   Vector curvature;  // the diagonal of A'A
+
+ private:
+  std::vector<Vector> level_weights_;
 };
 
 // Picks the cheapest term that is exact. `data` must outlive it.

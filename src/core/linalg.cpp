@@ -170,8 +170,15 @@ Vector solve_positive(const Matrix& matrix, const Vector& right) {
   return Eigen::LDLT<Matrix>(matrix).solve(right);
 }
 
+Matrix invert_positive(const Context& context, const Matrix& matrix) {
+  const Matrix root_inverse = cholesky(matrix).triangularView<Eigen::Lower>().solve(
+      Matrix::Identity(matrix.rows(), matrix.cols()));
+  return gram(context, transposed(root_inverse));
+}
+
 Matrix cholesky(const Matrix& matrix) {
-  const Eigen::LLT<Matrix> factor(matrix);
+  const Eigen::LLT<Matrix> factor(
+      Matrix(matrix + Matrix((1e-12 * matrix.diagonal()).asDiagonal())));
   if (factor.info() != Eigen::Success) throw std::runtime_error("a Cholesky factorisation failed");
   return factor.matrixL();
 }

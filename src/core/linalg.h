@@ -87,7 +87,10 @@ Matrix orthonormalise(const Matrix& a);
 // The solution x of matrix * x = right, for a positive definite matrix.
 Vector solve_positive(const Matrix& matrix, const Vector& right);
 
-// The lower triangular L with L * L' = matrix.
+Matrix invert_positive(const Context& context, const Matrix& matrix);
+
+// The lower triangular L with L * L' = matrix, whose diagonal is raised just enough to outweigh
+// rounding.
 Matrix cholesky(const Matrix& matrix);
 
 }  // namespace smoothtucker

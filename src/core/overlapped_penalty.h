@@ -12,6 +12,7 @@ class OverlappedPenalty final : public Penalty {
 
   void linear_solve(const DataTerm& data) override;
   const Vector& operand(Index /*block*/) const override { return w; }
+  double share_of_block() const override { return 1; }
   Candidate candidate(const std::vector<Matrix>& directions) const override;
   double lower_bound(const DualPoint& dual, std::vector<Vector> multipliers) const override;
 

@@ -27,6 +27,8 @@ class Penalty {
   virtual void linear_solve(const DataTerm& data) = 0;
   // The part of the variable that a nuclear block acts on.
   virtual const Vector& operand(Index block) const = 0;
+  // The share of w that a block starts with.
+  virtual double share_of_block() const = 0;
   // The variable, cut down to the directions that each block's prox kept.
   virtual Candidate candidate(const std::vector<Matrix>& directions) const = 0;
   // A lower bound on the optimum, from the data's dual point and the blocks' multipliers.

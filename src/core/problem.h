@@ -21,6 +21,15 @@ struct Observations {
   Vector lower;  // both empty, or both with a value for every cell
   Vector upper;
 
+  // Set by summarise().
+  Index observed = 0;
+  double total_weight = 0;
+  // Each level's share of the total weight. Their outer product is the best separable imitation of
+  // the weights, and equals them when only whole slices are missing.
+  std::vector<Vector> level_shares = {};
+  bool separable = false;
+
+  void summarise();
   bool bounded() const { return lower.size() > 0; }
 };
 

@@ -24,7 +24,6 @@ class QuadraticLoss final : public DataTerm {
 
  private:
   const Observations& data_;
-  double total_weight_;
 };
 
 }  // namespace smoothtucker

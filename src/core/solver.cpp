@@ -34,7 +34,7 @@ class CheckSchedule {
 Solver::Solver(const Context& context, const Observations& data, const Model& model,
                bool ridge_only)
     : context_(context),
-      null_loss_(data.weights.dot(data.values.cwiseAbs2()) / (2 * data.weights.sum())),
+      null_loss_(data.weights.dot(data.values.cwiseAbs2()) / (2 * data.total_weight)),
       data_(make_data_term(context, data, model.bases)),
       penalty_(make_penalty(context, data_->gamma.shape(), model, ridge_only)),
       spans_{{data_.get(), 0}} {
@@ -44,7 +44,7 @@ Solver::Solver(const Context& context, const Observations& data, const Model& mo
     size += block.size();
   }
   s_ = Vector::Zero(size);
-  earlier_z_ = earlier_multipliers_ = s_;
+  earlier_multipliers_.resize(size);
   z_.resize(size);
   residual_.resize(size);
   weighted_residual_.resize(size);
@@ -54,6 +54,13 @@ Solver::Solver(const Context& context, const Observations& data, const Model& mo
 void Solver::start_from(const VectorIn& fitted, double data_step) {
   if (data_->size() > 0) data_->step = data_step;
   data_->resting_state(fitted, spans_[0].of(s_));
+  if (count(spans_) > 1) {
+    const Vector w = data_->coefficients_of(fitted);
+    if (w.norm() > 0) coefficient_norm_ = w.norm();
+    for (Index j = 1; j < count(spans_); ++j) {
+      spans_[j].block->apply(penalty_->share_of_block() * w, spans_[j].of(s_));
+    }
+  }
 }
 
 // The first steps are large, which keeps the early iterates smooth. Multipliers are proportional to
@@ -62,7 +69,7 @@ void Solver::set_penalties(const Penalties& penalties) {
   penalty_->mu = penalties.mu;
   for (NuclearBlock& block : penalty_->blocks) {
     block.strength = penalties.lambda * block.weight();
-    if (lambda_ == 0) block.step = 10 * block.strength;
+    if (lambda_ == 0) block.step = 10 * block.strength / coefficient_norm_;
   }
   for (const Span& span : spans_) {
     if (lambda_ > 0 && span.block->size() > 0) span.block->step *= penalties.lambda / lambda_;
@@ -124,7 +131,10 @@ void Solver::advance(Index iteration, double residual) {
   if (anderson_->extrapolated() && !(residual <= 1.5 * last_residual_))
     return anderson_->retreat(s_);
   last_residual_ = residual;
-  if (iteration >= next_review_) {
+  if (iteration == 1) {
+    for (const Span& span : spans_) span.of(earlier_multipliers_) = multiplier(span);
+    earlier_z_ = z_;
+  } else if (iteration >= next_review_) {
     next_review_ = iteration + std::max(kReviewEvery, iteration / 3);
     bool changed = false;
     for (const Span& span : spans_) changed = balance_step(span) || changed;

@@ -73,6 +73,7 @@ class Solver {
   Vector residual_;  // A v - z, over-relaxed
   Eigen::VectorXf weighted_residual_;
   std::optional<Anderson> anderson_;
+  double coefficient_norm_ = 1;  // a guess
   double lambda_ = 0;
   double last_residual_ = kInfinity;
   Index next_review_ = 0;

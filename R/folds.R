@@ -1,0 +1,67 @@
+# An integer array like the data: the fold that holds each cell out, or 0.
+resolve_folds <- function(folds, data, unordered, seed) {
+  if (length(folds) > 1 || is.list(folds)) {
+    return(given_folds(folds, data))
+  }
+  check_number(folds, "folds", min = 2, max = 1000, whole = TRUE, null = TRUE)
+  with_seed(seed, draw_folds(data, unordered, folds %||% default_fold_count(data)))
+}
+
+# Small arrays are cheap to fit, and need more folds to hold out enough.
+default_fold_count <- function(data) {
+  c(9, 5, 3)[findInterval(length(data$values), c(0, 3000, 15000))]
+}
+
+given_folds <- function(folds, data) {
+  folds <- as_cells(folds, data, "folds")
+  folds[is.na(folds) | is.na(data$values)] <- 0
+  if (!all(is.finite(folds) & folds >= 0 & folds == round(folds))) {
+    abort("`folds` must be a count, or whole numbers by cell with 0 or NA for never held out.")
+  }
+  labels <- setdiff(sort(unique(c(folds))), 0)
+  if (length(labels) == 0 || sum(folds == labels[1]) == sum(!is.na(data$values))) {
+    abort("`folds` must hold out some observed cells, and leave some to train on.")
+  }
+  array(match(folds, labels, nomatch = 0L), dim(folds))
+}
+
+# The core sees each ordered mode sorted, and each other mode shuffled, so that what are neighbours
+# there are neighbours in fact.
+draw_folds <- function(data, unordered, count) {
+  arranged <- Map(function(axis, shuffle) {
+    if (shuffle) sample.int(length(axis$coords)) else order(axis$coords)
+  }, data$axes, unordered)
+  # A fold of more than an eighth would make the gaps markedly larger than they are.
+  share <- min(1 / count, 1 / 8)
+  seed <- sample.int(.Machine$integer.max, 1)
+  drawn <- cpp_folds(take(cell_kinds(data, unordered), arranged), count, share, seed)
+  folds <- take(array(drawn, dim(data$values)), lapply(arranged, order))
+  folds <- keep_levels_known(folds, data, which(unordered))
+  array(match(folds, which(tabulate(folds, count) > 0), nomatch = 0L), dim(folds))
+}
+
+# 0 for an observed cell, 1 for a gap, and 2 for a cell that cannot be filled.
+cell_kinds <- function(data, unordered) {
+  kinds <- 1L * is.na(data$values)
+  kinds[data$exclude] <- 2L
+  for (k in which(unordered)) {
+    empty <- level_counts(data, k) == 0
+    if (any(empty)) kinds[empty[slice.index(kinds, k)]] <- 2L
+  }
+  kinds
+}
+
+level_counts <- function(data, mode) c(level_sums(1 * !is.na(data$values), mode))
+
+# Nothing can be predicted for a label that a fold hides altogether, or from no cell at all.
+keep_levels_known <- function(folds, data, modes) {
+  if (sum(!is.na(data$values)) == 1) folds[] <- 0L
+  for (k in modes) {
+    counts <- level_counts(data, k)
+    for (fold in seq_len(max(folds))) {
+      hidden <- counts > 0 & c(level_sums(1 * (folds == fold), k)) == counts
+      if (any(hidden)) folds[folds == fold & hidden[slice.index(folds, k)]] <- 0L
+    }
+  }
+  folds
+}

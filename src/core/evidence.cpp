@@ -1,0 +1,93 @@
+#include "evidence.h"
+
+#include <cmath>
+#include <utility>
+
+namespace smoothtucker {
+
+namespace {
+
+constexpr double kNegligible = 1e-12;
+
+// The number of cells of the grid once sparsely observed levels are discounted.
+double effective_cells(const Observations& data) {
+  double cells = 1;
+  for (const Vector& shares : data.level_shares) cells /= shares.maxCoeff();
+  return cells;
+}
+
+// If the n observed cells are a random subset of N, the fit behaves like one to a complete grid
+// with the larger ridge kappa = 2 mu (1 - df / N) / (1 - df / n), where df = sum c / (c + kappa).
+// Newton's method on log kappa, kept inside a bracket.
+double effective_ridge(const Vector& curvature, double mu, double n, double cells) {
+  double low = std::log(2 * mu);
+  double high = std::log(2 * mu + 2 * curvature.sum() / n) + std::log(2.0);
+  double at = low;
+  for (int i = 0; i < 50 && n < cells; ++i) {
+    const double ridge = std::exp(at);
+    const Eigen::ArrayXd freedom = curvature.array() / (curvature.array() + ridge);
+    const double df = freedom.sum();
+    const double slope = df - freedom.square().sum();
+    const double relief = 2 * mu / ridge;
+    const double excess = 1 - df / n - relief * (1 - df / cells);
+    (excess < 0 ? low : high) = at;
+    const double move = -excess / (slope / n + relief * (1 - (df + slope) / cells));
+    if (std::abs(move) < 1e-3) return std::exp(at + move);
+    at = at + move > low && at + move < high ? at + move : (low + high) / 2;
+  }
+  return std::exp(at);
+}
+
+}  // namespace
+
+Evidence::Evidence(const Observations& data, const DataTerm& term, Vector w, double mu,
+                   double squares)
+    : shape_(term.gamma.shape()),
+      spectra_(term.gamma.mode_spectra()),
+      rotations_(term.gamma.rotations()),
+      w_(std::move(w)) {
+  const auto n = static_cast<double>(data.observed);
+  const double cells = term.size() == 0 ? n : std::max(n, effective_cells(data));
+  const double ridge = effective_ridge(term.curvature, mu, n, cells);
+  freedom_ = term.curvature.array() / (term.curvature.array() + ridge);
+  const double df = std::clamp(freedom_.sum(), kNegligible, n * (1 - 1e-6));
+  amplitude_ = (w_.squaredNorm() + kNegligible) / df;
+  noise_ = std::max(squares / (n - df), kNegligible * data.total_weight / n);
+  const double log_determinant = (1 + term.curvature.array() / ridge).log().sum() -
+                                 n * std::log1p(-df / n) + cells * std::log1p(-df / cells);
+  deviance_ = std::log(squares / data.total_weight + 2 * mu * w_.squaredNorm() + kNegligible) +
+              log_determinant / n;
+}
+
+ModeEvidence Evidence::along(const Context& context, Index mode, bool by_energy) const {
+  const Unfolding unfolding(shape_, mode);
+  ModeEvidence evidence{{}, {}, rotations_[mode]};
+  if (by_energy) {
+    std::vector<Vector> strengths;
+    for (const Vector& spectrum : spectra_) {
+      strengths.emplace_back((spectrum / spectrum.maxCoeff()).array().pow(0.75));
+    }
+    strengths[mode].setOnes();
+    const Vector emphasis = outer_product(strengths);
+    evidence.observed = mode_gram(context, w_.cwiseProduct(emphasis.cwiseSqrt()), shape_, mode);
+    evidence.expected = unfolding.level_sums(freedom_.cwiseProduct(emphasis));
+  } else {
+    evidence.observed = mode_gram(context, w_, shape_, mode);
+    evidence.expected = unfolding.level_sums(freedom_);
+  }
+  // The overall size is the amplitude's business.
+  evidence.observed.diagonal().array() += kNegligible * kNegligible;
+  evidence.observed *= evidence.expected.sum() / evidence.observed.trace();
+  return evidence;
+}
+
+Vector ModeEvidence::observed_by_function(const Context& context) const {
+  if (!rotation) return observed.diagonal();
+  return multiply(context, *rotation, observed).cwiseProduct(*rotation).rowwise().sum().cwiseMax(0);
+}
+
+Vector ModeEvidence::expected_by_function() const {
+  return rotation ? Vector(rotation->cwiseAbs2() * expected) : expected;
+}
+
+}  // namespace smoothtucker

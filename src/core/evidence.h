@@ -1,0 +1,50 @@
+// A ridge fit is the posterior mean of a Gaussian model: coefficients of variance `amplitude`, and
+// noise of variance `noise`. The model's marginal likelihood is stationary when the fitted
+// coefficients are as large, in every direction, as the model expects them to be. Comparing the two
+// therefore says how to change the bases, without holding anything out.
+#ifndef SMOOTHTUCKER_EVIDENCE_H
+#define SMOOTHTUCKER_EVIDENCE_H
+
+#include "solver.h"
+
+namespace smoothtucker {
+
+// Along one mode, in units of the amplitude and in Gamma's rotated coordinates.
+struct ModeEvidence {
+  Matrix observed;  // the Gram matrix of the fitted coefficients
+  Vector expected;  // its expectation, which is diagonal: degrees of freedom by direction
+  std::optional<Matrix> rotation;
+
+  // The two diagonals, for the functions of the basis before rotation.
+  Vector observed_by_function(const Context& context) const;
+  Vector expected_by_function() const;
+};
+
+class Evidence {
+ public:
+  // `w` is the solver's ridge fit at `mu`, and `squares` its weighted sum of squared residuals.
+  Evidence(const Observations& data, const DataTerm& term, Vector w, double mu, double squares);
+
+  double amplitude() const { return amplitude_; }
+  double noise() const { return noise_; }
+  // Minus twice the log marginal likelihood per observation, up to a constant.
+  double deviance() const { return deviance_; }
+
+  // The likelihood counts every fibre alike. With `by_energy`, strong fibres count for more, as
+  // they do in the squared error of a slice that is missing altogether.
+  ModeEvidence along(const Context& context, Index mode, bool by_energy) const;
+
+ private:
+  Shape shape_;
+  std::vector<Vector> spectra_;
+  Factors rotations_;
+  Vector w_;
+  Vector freedom_;  // of each coefficient: the share of it that the data determine
+  double amplitude_;
+  double noise_;
+  double deviance_;
+};
+
+}  // namespace smoothtucker
+
+#endif

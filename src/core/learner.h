@@ -1,0 +1,63 @@
+#ifndef SMOOTHTUCKER_LEARNER_H
+#define SMOOTHTUCKER_LEARNER_H
+
+#include "mode_basis.h"
+
+namespace smoothtucker {
+
+// A Gaussian model of one set of observations, as bases and a ridge, with a rough fit under it.
+struct Belief {
+  std::vector<ModeBasis> bases;
+  double amplitude = 1;
+  double noise = 0;
+  double huber_threshold = kInfinity;
+  Vector fitted;
+  Vector coefficients;  // rotated
+  Shape shape;          // theirs
+  double step = 1;      // the data term's, as the last solve left it
+
+  Factors matrices(const Context& context) const;
+};
+
+// Alternates between ridge fits and updates of the belief from their evidence.
+class Learner {
+ public:
+  // With `learn_threshold`, Huber's threshold follows the residuals.
+  Learner(const Context& context, Observations data, Belief belief, bool learn_threshold);
+
+  // Fits under the current belief, from its last fit.
+  void refit();
+  void learn_smoothness();
+  void adapt(const std::vector<Adaptation>& adaptations);
+
+  // The ridge that the evidence asks for, and the lambda that would press as hard on its own.
+  double natural_mu() const { return belief_.noise / (2 * data_.total_weight * belief_.amplitude); }
+  double natural_lambda(const Model& model);
+
+  // The cells of a rough fit with the belief's bases. Successive calls form a warm-started path.
+  Vector fit_at(const Model& model, const Penalties& penalties);
+
+  void adopt(Belief belief);
+  const Belief& belief() const { return belief_; }
+  const Observations& data() const { return data_; }
+  double deviance() const { return evidence_->deviance(); }
+
+ private:
+  Solver& solver(const Model& model, bool ridge_only);
+  void discard_solver();
+  void update(const std::function<double(Index mode)>& update_mode);
+  double residual_squares();
+
+  const Context& context_;
+  Observations data_;
+  Belief belief_;
+  bool learn_threshold_;
+  std::unique_ptr<Solver> solver_;
+  bool solver_is_ridge_ = true;
+  std::optional<double> natural_lambda_;
+  std::optional<Evidence> evidence_;  // of the last refit()
+};
+
+}  // namespace smoothtucker
+
+#endif

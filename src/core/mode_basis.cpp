@@ -1,0 +1,142 @@
+#include "mode_basis.h"
+
+#include <cmath>
+#include <utility>
+
+namespace smoothtucker {
+
+namespace {
+
+constexpr std::array<double, 12> kDecays = {0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4};
+
+struct SpectrumFit {
+  double cost;
+  double amplitude;
+  double level;
+};
+
+// With variance s_m for function m, the cost sum(energy_m / s_m + expected_m log s_m) has the same
+// gradient as the deviance. Here s_m = amplitude * exp(log_shape_m), except that the constant may
+// be larger: one pseudo-observation keeps its estimate finite.
+SpectrumFit fit_spectrum(const Eigen::ArrayXd& energy, const Eigen::ArrayXd& expected,
+                         const Eigen::ArrayXd& log_shape) {
+  const Index rest = energy.size() - 1;
+  const double freedom = expected.tail(rest).sum();
+  const double amplitude = (energy * (-log_shape).exp()).tail(rest).sum() / freedom;
+  const double constant = std::max(amplitude, (energy[0] + amplitude) / (expected[0] + 1));
+  const double cost = freedom * (1 + std::log(amplitude)) + (expected * log_shape).sum() +
+                      (energy[0] + amplitude) / constant + expected[0] * std::log(constant) +
+                      std::log(constant / amplitude);
+  return {cost, amplitude, std::sqrt(constant / amplitude)};
+}
+
+// Each entry plus half of each neighbour.
+Eigen::ArrayXd pool_neighbours(const Vector& x) {
+  const Index rest = x.size() - 1;
+  Vector pooled = x;
+  pooled.head(rest) += x.tail(rest) / 2;
+  pooled.tail(rest) += x.head(rest) / 2;
+  return pooled;
+}
+
+}  // namespace
+
+ModeBasis::ModeBasis(const Family& family, Index extent)
+    : family_(&family),
+      size_(family.functions ? family.functions->cols() : extent),
+      decay_{family.decay.value_or(knob("Q0", 1)), family.decay ? 1.0 : knob("K0", 2), 1} {
+  if (family.learn_size) size_ = std::min<Index>(size_, knob("M0", 64));
+}
+
+ModeBasis::ModeBasis(const Family& family, const ModeBasis& like, double ratio)
+    : family_(&family), decay_(like.decay_) {
+  decay_.knee *= ratio;
+  const double highest = ratio * like.family_->frequency[like.size_ - 1];
+  size_ = (family.frequency.array() <= highest + 1).count();
+}
+
+Vector ModeBasis::weights() const {
+  if (!family_->functions) return Vector::Ones(size_);
+  return decay_weights(decay_, family_->frequency.head(size_));
+}
+
+std::optional<Matrix> ModeBasis::matrix(const Context& context) const {
+  if (!family_->functions) {
+    if (!transform_) return std::nullopt;
+    return std::sqrt(static_cast<double>(size_)) * *transform_;
+  }
+  const Matrix decayed = family_->functions->leftCols(size_) * weights().asDiagonal();
+  return transform_ ? multiply(context, decayed, *transform_) : decayed;
+}
+
+double ModeBasis::fit_decay(const Vector& observed, const Vector& expected) {
+  const Eigen::ArrayXd energy = observed.array() * weights().array().square();
+  const Eigen::ArrayXd frequency = family_->frequency.head(size_);
+  SpectrumFit best{kInfinity, 1, 1};
+  for (int half_octaves = -2; half_octaves < 20; ++half_octaves) {
+    const double knee = std::exp2(half_octaves / 2.0);
+    if (knee > frequency.maxCoeff()) break;
+    const Eigen::ArrayXd roughness = (1 + (frequency / knee).square()).log();
+    for (const double rate : kDecays) {
+      const SpectrumFit fit = fit_spectrum(energy, expected, -rate * roughness);
+      if (!std::isfinite(fit.cost) || fit.cost >= best.cost - 1e-9) continue;
+      best = fit;
+      decay_ = {rate, rate > 0 ? knee : 1, fit.level};
+    }
+  }
+  return best.amplitude;
+}
+
+// Doubles the size while the roughest functions still carry something, and else drops those that
+// carry nothing.
+void ModeBasis::fit_size(const Vector& expected) {
+  const double total = expected.sum();
+  if (expected.tail(size_ / 4).sum() > knob("GROW", 0.01) * total) {
+    size_ = std::min(2 * size_, family_->functions->cols());
+    return;
+  }
+  double dropped = 0;
+  while (size_ > 8 && (dropped += expected[size_ - 1]) < knob("TRIM", 0.001) * total) --size_;
+}
+
+double ModeBasis::learn_smoothness(const Context& context, const ModeEvidence& evidence) {
+  const Vector expected = evidence.expected_by_function();
+  const double factor =
+      family_->decay ? 1 : fit_decay(evidence.observed_by_function(context), expected);
+  if (family_->learn_size) fit_size(expected);
+  return factor;
+}
+
+// Scaled so that the variance of a cell stays, which keeps lambda and mu comparable.
+double ModeBasis::set_transform(Matrix transform) {
+  const double growth = (weights().asDiagonal() * transform).squaredNorm() / variance();
+  transform_ = std::move(transform) / std::sqrt(growth);
+  return growth;
+}
+
+double ModeBasis::adapt_spectrum(const Context& context, const ModeEvidence& evidence) {
+  const Vector expected = evidence.expected_by_function();
+  Vector variances = Vector::Ones(size_);
+  if (transform_) variances = transform_->diagonal().cwiseAbs2();
+  // Each variance is shrunk towards that of the decay, at the scale that fits best.
+  const Vector energy = evidence.observed_by_function(context).cwiseProduct(variances);
+  const double typical = energy.sum() / expected.sum();
+  const double prior = std::max(knob("NUD", 0.1) * expected.maxCoeff(), knob("NUM", 1));
+  variances = (pool_neighbours(energy) + prior * typical) / (pool_neighbours(expected) + prior);
+  return set_transform(variances.cwiseSqrt().asDiagonal());
+}
+
+// MacKay's fixed-point step for the covariance of the coefficients, under an inverse Wishart prior
+// centred on the unadapted basis: (E + nu)^(-1/2) (G + nu S) (E + nu)^(-1/2).
+double ModeBasis::adapt_covariance(const Context& context, const ModeEvidence& evidence) {
+  const double kPriorFibres = knob("NU", 50);
+  Matrix current = transform_.value_or(Matrix::Identity(size_, size_));
+  if (evidence.rotation) current = multiply(context, current, *evidence.rotation);
+  Matrix unadapted = invert_positive(context, gram(context, transposed(current)));
+  unadapted /= unadapted.diagonal().mean();
+  const Vector whiten = (evidence.expected.array() + kPriorFibres).rsqrt();
+  const Matrix root = whiten.asDiagonal() * cholesky(evidence.observed + kPriorFibres * unadapted);
+  return set_transform(multiply(context, current, root));
+}
+
+}  // namespace smoothtucker

@@ -1,0 +1,61 @@
+#ifndef SMOOTHTUCKER_MODE_BASIS_H
+#define SMOOTHTUCKER_MODE_BASIS_H
+
+#include "basis.h"
+#include "evidence.h"
+
+namespace smoothtucker {
+
+// The functions that a mode may use, smoothest first, and what may be learned about them.
+struct Family {
+  std::optional<Matrix> functions;  // on the grid, before any decay; absent for the identity
+  Vector frequency;
+  std::optional<double> decay;  // absent if it is to be learned
+  bool learn_size;
+};
+
+enum class Adaptation {
+  kNone,
+  kSpectrum,   // a weight for each function, which says as much about unobserved levels
+  kCovariance  // any mixing of the functions
+};
+
+// One mode's basis while it is being learned: functions * diag(decay weights) * transform.
+// Each update returns the factor by which it asks the amplitude to change.
+class ModeBasis {
+ public:
+  ModeBasis(const Family& family, Index extent);
+
+  // Another family with the same spectrum, for one whose frequencies count `ratio` times as fast.
+  ModeBasis(const Family& family, const ModeBasis& like, double ratio);
+
+  std::optional<Matrix> matrix(const Context& context) const;
+
+  bool learns_smoothness() const { return !family_->decay || family_->learn_size; }
+  double learn_smoothness(const Context& context, const ModeEvidence& evidence);
+  double adapt_spectrum(const Context& context, const ModeEvidence& evidence);
+  double adapt_covariance(const Context& context, const ModeEvidence& evidence);
+
+  // The variance of a cell when every coefficient has variance 1.
+  double variance() const { return weights().squaredNorm(); }
+
+  const Family& family() const { return *family_; }
+  Index size() const { return size_; }
+  const Decay& decay() const { return decay_; }
+  const std::optional<Matrix>& transform() const { return transform_; }
+
+ private:
+  Vector weights() const;
+  double fit_decay(const Vector& observed, const Vector& expected);
+  void fit_size(const Vector& expected);
+  double set_transform(Matrix transform);
+
+  const Family* family_;
+  Index size_;
+  Decay decay_;
+  std::optional<Matrix> transform_;
+};
+
+}  // namespace smoothtucker
+
+#endif

@@ -1,0 +1,34 @@
+#ifndef SMOOTHTUCKER_VALIDATION_H
+#define SMOOTHTUCKER_VALIDATION_H
+
+#include "executor.h"
+
+namespace smoothtucker {
+
+// The observations that a fold keeps back, in the standardised units of its training cells.
+struct HeldOut {
+  std::vector<Index> cells;
+  Vector values;
+  Vector weights;
+  Vector scales;  // from those units to the data's
+  Vector lower;   // predictions are clamped to these
+  Vector upper;
+};
+
+struct Score {
+  double error = 0;     // the root mean square over all folds
+  Vector fold_squares;  // the mean square in each
+  Vector misses;        // observed minus predicted, fold after fold
+};
+
+// Scores fit(fold), which gives every cell of the grid, in the data's units. With `robust`, gross
+// outliers are left out: no candidate can predict them.
+Score score_folds(Executor& executor, const std::vector<HeldOut>& folds, bool robust,
+                  const std::function<Vector(Index fold)>& fit);
+
+// A standard deviation about zero, from absolute values, that outliers cannot inflate.
+double robust_deviation(Vector sizes);
+
+}  // namespace smoothtucker
+
+#endif
