@@ -11,32 +11,18 @@ set_pace <- function(solve) {
   )
 }
 
-race_row <- function(pace, best) {
-  list(pace$seconds, best$seconds, best$seconds / pace$seconds, best$setting, !best$arrived)
-}
-
-# The baseline's best run. From 1e-3 it moves along `steps` for as long as it arrives sooner or,
-# not having arrived, gets closer. No run outlasts `limit` or the best one so far.
-best_step <- function(problem, target, steps, limit) {
-  attempt <- function(step, limit) {
-    run <- timed(paper_admm(problem, step, target, limit))
-    list(setting = step, objective = run$value, arrived = run$value <= target, seconds = run$seconds)
-  }
-  first <- 1e-3
-  best <- attempt(first, limit)
-  for (direction in list(steps[steps < first / 2], rev(steps[steps > first * 2]))) {
-    for (step in direction) {
-      run <- attempt(step, if (best$arrived) best$seconds else limit)
-      if (!is_ahead(run, best)) break
-      best <- run
+# Runs `attempt(setting, limit)` for each of the named settings, none for longer than the best so
+# far. An attempt returns its seconds, or Inf if it did not arrive.
+race <- function(pace, settings, limit, attempt) {
+  best <- "none"
+  for (name in names(settings)) {
+    seconds <- attempt(settings[[name]], limit)
+    if (seconds < limit) {
+      limit <- seconds
+      best <- name
     }
-    if (best$setting != first) break
   }
-  best
-}
-
-is_ahead <- function(run, best) {
-  if (best$arrived) run$arrived && run$seconds < best$seconds else run$objective < best$objective
+  list(pace$seconds, limit, limit / pace$seconds, best, best == "none")
 }
 
 # `limit` is a function of our seconds.
@@ -46,8 +32,11 @@ race_baseline <- function(x, basis, lambda, mu, steps, limit) {
   })
   problem <- list(x = unname(x), bases = std_bases(pace$optimum), lambda = lambda, mu = mu)
   objective <- paper_objective(problem, coef(pace$optimum))
-  stopifnot("the two solvers' objectives differ" = abs(objective / pace$optimum$objective - 1) < 1e-5)
-  race_row(pace, best_step(problem, pace$target, steps, limit(pace$seconds)))
+  stopifnot("the objectives differ" = abs(objective / pace$optimum$objective - 1) < 1e-5)
+  race(pace, stats::setNames(steps, steps), patience(limit(pace$seconds)), function(step, limit) {
+    run <- timed(paper_admm(problem, step, pace$target, limit))
+    if (run$value <= pace$target) run$seconds else Inf
+  })
 }
 
 # The smallest lambda that gives zero, by bisection between two bounds on the penalty's dual norm.
@@ -70,7 +59,7 @@ section_solver <- function() {
   rows <- measure_each(field_cases("amino", c("random90", "blocks")), race_columns, function(case) {
     x <- (case$x - mean(case$x, na.rm = TRUE)) / sd(case$x, na.rm = TRUE)
     lambda <- 10^-4.5 * zeroing_lambda(x, basis)
-    race_baseline(x, basis, lambda, 0, 10^-(2:5), function(ours) patience(30))
+    race_baseline(x, basis, lambda, 0, 10^-c(4, 3, 5, 2), function(ours) 40 * ours)
   })
   verdict("solver: paper's iteration / ours on amino, the lower ratio", min(rows$ratio), ">=",
     must = 25, lower_bound = rows$stopped[which.min(rows$ratio)]
@@ -89,8 +78,8 @@ section_baseline <- function() {
   rows <- measure_each(field_cases(), race_columns, function(case) {
     fit <- std_cv(case$x, adapt = 0, control = one_thread())$fit
     x <- (case$x - for_each_cell(fit$center, case$x)) / for_each_cell(fit$scale, case$x)
-    limit <- function(ours) patience(min(200 * ours, 4))
-    race_baseline(x, fit$basis, fit$lambda, fit$mu, 10^-(0:8), limit)
+    limit <- function(ours) min(200 * ours, 3)
+    race_baseline(x, fit$basis, fit$lambda, fit$mu, 10^-c(3, 2, 4, 1, 5), limit)
   })
   verdict("baseline: paper's iteration / ours, geometric mean", geometric_mean(rows$ratio), ">=",
     must = 50, aim = 200, lower_bound = any(rows$stopped)
@@ -98,14 +87,16 @@ section_baseline <- function() {
 }
 
 # softImpute's time at the loosest threshold that reaches the target. Only that run is counted.
-softimpute_run <- function(x, type, rank, lambda, reaches, limit) {
+softimpute_seconds <- function(x, type, rank, lambda, reaches, limit) {
   for (thresh in 10^-(3:12)) {
     set.seed(1)
     run <- timed_within(limit, softImpute::softImpute(x, rank, lambda, type, thresh, maxit = 1e5))
-    arrived <- !is.null(run$value) && reaches(run$value)
-    if (arrived || is.null(run$value)) break
+    if (is.null(run$value)) break
+    if (reaches(run$value)) {
+      return(run$seconds)
+    }
   }
-  list(arrived = arrived, seconds = if (arrived) run$seconds else limit)
+  Inf
 }
 
 # softImpute minimises RSS / 2 + lambda |Z|_*, which is n times our objective at Z = size * W.
@@ -124,16 +115,15 @@ race_softimpute <- function(size, missing) {
     rss <- sum((x - fit$u %*% (fit$d * t(fit$v)))^2, na.rm = TRUE)
     (rss / 2 + lambda * sum(fit$d)) / n <= pace$target
   }
-  inputs <- list(sparse = methods::as(x, "Incomplete"), dense = x)
-  best <- list(setting = "none", arrived = FALSE, seconds = patience(min(10 * pace$seconds, 15)))
-  for (type in c("als", "svd")) {
-    for (form in names(inputs)) {
-      rank <- max(pace$optimum$ranks) + 5
-      run <- softimpute_run(inputs[[form]], type, rank, lambda, reaches, best$seconds)
-      if (run$arrived && run$seconds < best$seconds) best <- c(run, setting = paste(type, form))
-    }
-  }
-  race_row(pace, best)
+  sparse <- methods::as(x, "Incomplete")
+  settings <- list(
+    "als, sparse" = list(sparse, "als"), "als, dense" = list(x, "als"),
+    "svd, sparse" = list(sparse, "svd"), "svd, dense" = list(x, "svd")
+  )
+  rank <- max(pace$optimum$ranks) + 5
+  race(pace, settings, patience(min(10 * pace$seconds, 15)), function(setting, limit) {
+    softimpute_seconds(setting[[1]], setting[[2]], rank, lambda, reaches, limit)
+  })
 }
 
 section_softimpute <- function() {

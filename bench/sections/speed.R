@@ -4,12 +4,12 @@ section_peers <- function() {
   load_peers()
   columns <- c("our_s", "multiway", "multiway_cut", "mgcv", "mgcv_cut")
   rows <- measure_each(tuned_cases(), columns, function(case) {
-    race <- function(peer, aim) {
+    beside <- function(peer, aim) {
       run <- run_peer(case, peer, patience(min(aim * case$seconds, 15)))
       list(run$seconds / case$seconds, run$stopped)
     }
-    mgcv <- race("mgcv", 20)
-    c(case$seconds, if (is.matrix(case$x)) mgcv else race("multiway", 10), mgcv)
+    mgcv <- beside("mgcv", 20)
+    c(case$seconds, if (is.matrix(case$x)) mgcv else beside("multiway", 10), mgcv)
   })
   verdict("peers: multiway's time / std_cv's, geometric mean", geometric_mean(rows$multiway), ">=",
     must = 3, aim = 10, lower_bound = any(rows$multiway_cut)
