@@ -6,7 +6,7 @@ identifier_pattern <- paste0(
   "subj|subject)s?[^a-z]?(id|no|nr|num|number)?)$"
 )
 
-are_whole <- function(x) is.numeric(x) && all(is.finite(x) & x == round(x))
+are_whole <- function(x) is.numeric(x) && !is.object(x) && all(is.finite(x) & x == round(x))
 
 sorted_gaps <- function(x) diff(sort(unique(as.double(x))))
 

@@ -31,3 +31,11 @@ check_numbers <- function(x, what) {
     "`strip.white`."
   )
 }
+
+# The names of `coords`, if it has one for every mode and `x` has none of its own.
+modes_from_coords <- function(x, coords) {
+  given <- names(coords)
+  own <- c(names(dimnames(x)), names(dim(x)))
+  complete <- length(given) == max(length(dim(x)), 1) && !any(matches("^(mode[0-9]+)?$", given))
+  if (complete && !any(nzchar(own))) given
+}

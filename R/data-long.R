@@ -86,8 +86,8 @@ check_all_modes <- function(index, extent) {
   filled <- length(kept) >= 2 && count_cells(index[kept]) >= 0.05 * prod(extent[kept])
   if (filled && length(kept) < length(index)) {
     abort(
-      "Column ", quote_names(setdiff(names(index), kept)), " does not look like a mode: the rows ",
-      "already form a grid without it. Say which columns are modes, as in `modes = c(",
+      "Not every column looks like a mode: the rows already form a grid without ",
+      quote_names(setdiff(names(index), kept)), ". Say which are modes, as in `modes = c(",
       quote_names(kept, most = Inf), ")`."
     )
   }

@@ -48,13 +48,22 @@ has_row_column <- function(x) {
 }
 
 # Row names alone prove nothing, since a long table gets them when rows are dropped or sorted.
+# But a long table has few columns, and most often repeats its coordinates.
 is_labelled_matrix <- function(x) {
-  if (!has_row_names(x) || are_coordinate_names(names(x))) {
+  if (!has_row_names(x) || are_coordinate_names(names(x)) || ncol(x) > 8) {
     return(has_row_names(x))
   }
   repeats <- vapply(x, function(column) !anyNA(column) && mean(duplicated(column)) >= 1 / 2, NA)
-  grid_like <- ncol(x) <= 8 && sum(repeats) >= max(2, ncol(x) / 2)
-  !grid_like && (ncol(x) > 2 || is.character(attr(x, "row.names")))
+  rows <- attr(x, "row.names")
+  if (is.character(rows)) {
+    return(sum(repeats) < max(2, ncol(x) / 2))
+  }
+  ncol(x) > 2 && !any(repeats) && !are_leftover_rows(rows)
+}
+
+# What is left of 1, 2, 3, ... once rows have been dropped or shuffled.
+are_leftover_rows <- function(rows) {
+  length(unique(diff(rows))) > 1 && min(rows) >= 1 && min(rows) <= 5 * mean(sorted_gaps(rows))
 }
 
 read_wide <- function(x) {

@@ -30,7 +30,8 @@
 #' group is refused.
 #'
 #' A data frame is **wide** if it has row names, as from `read.csv(file, row.names = 1)`, or if its
-#' first column holds them and the names of the others are coordinates.
+#' first column holds them and the names of the others are coordinates. One that could also be
+#' some rows of a long table is refused: pass `as.matrix(x)`.
 #'
 #' The elements of a **list** may differ in their dimnames. They are then placed on the union of
 #' their coordinates, without rounding or interpolation.
@@ -87,7 +88,8 @@
 #' @param ... Must be empty.
 #' @param coords A list, by name or position of mode, of numbers, dates or times: one for each
 #'   level, in the order of the levels or named by them. A table's levels are sorted, or in the
-#'   order of a factor's levels. For a column of text, the names are required.
+#'   order of a factor's levels. For a column of text, the names are required. A list that names
+#'   every mode of an array without mode names gives it those names, in that order.
 #' @param weights Numbers of at least 0, per cell. A cell of weight zero is missing.
 #' @param exclude Logical, per cell: `TRUE` where a cell does not exist. Such cells are never
 #'   fitted or filled, and come back as `NA`.
@@ -117,6 +119,7 @@ std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
     data <- x
   } else {
     form <- input_form(x, value, modes)
+    modes <- modes %||% if (form == "array") modes_from_coords(x, coords)
     data <- grid_data(read_form(form, x, value, modes), form, labels, coords)
   }
   data$axes <- settle_axes(data, labels, coords)

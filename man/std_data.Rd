@@ -31,7 +31,8 @@ forms, a character vector of names for the modes. Unnamed modes are \code{mode1}
 
 \item{coords}{A list, by name or position of mode, of numbers, dates or times: one for each
 level, in the order of the levels or named by them. A table's levels are sorted, or in the
-order of a factor's levels. For a column of text, the names are required.}
+order of a factor's levels. For a column of text, the names are required. A list that names
+every mode of an array without mode names gives it those names, in that order.}
 
 \item{weights}{Numbers of at least 0, per cell. A cell of weight zero is missing.}
 
@@ -74,7 +75,8 @@ mode, unless the rows form a grid without it: a row number, a second measurement
 group is refused.
 
 A data frame is \strong{wide} if it has row names, as from \code{read.csv(file, row.names = 1)}, or if its
-first column holds them and the names of the others are coordinates.
+first column holds them and the names of the others are coordinates. One that could also be
+some rows of a long table is refused: pass \code{as.matrix(x)}.
 
 The elements of a \strong{list} may differ in their dimnames. They are then placed on the union of
 their coordinates, without rounding or interpolation.

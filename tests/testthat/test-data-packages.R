@@ -72,6 +72,13 @@ test_that("stars cubes go in and come back", {
   expect_identical(vapply(mark_gaps(dated, "b"), anyNA, NA), c(a = TRUE, b = FALSE))
 })
 
+test_that("a NetCDF cube with units is read", {
+  skip_if_not_installed("stars")
+  cube <- stars::read_stars(system.file("nc/reduced.nc", package = "stars"), quiet = TRUE)
+  expect_identical(dim(std_data(cube, "sst")$values), unname(dim(cube)))
+  expect_identical(units(mark_gaps(cube, "sst")$sst), units(cube$sst))
+})
+
 test_that("terra rasters go in and come back, also after being saved", {
   skip_if_not_installed("terra")
   x <- terra::rast(

@@ -67,10 +67,10 @@ test_that("columns that are not modes are named", {
   extras <- list(X = 1:30, noise = sin(1:30), band = long$emission > 305, ev = 1240 / long$emission)
   for (name in names(extras)) {
     wider <- cbind(long, extras[name])
-    expect_error(std_data(wider, "y"), paste0(name, "\" does not look like a mode.*\"emission\""))
+    expect_error(std_data(wider, "y"), paste0("grid without \"", name, "\".*\"emission\""))
     expect_same_grid(std_data(wider, "y", 1:2), std_data(long, "y"))
   }
-  expect_error(std_data(ChickWeight, "weight"), "\"Diet\" does not look like a mode")
+  expect_error(std_data(ChickWeight, "weight"), "grid without \"Diet\"")
   expect_error(std_data(cbind(long, note = NA), "y"), "\"note\" is empty in row 1")
   expect_error(std_data(long, "z"), "`value` refers to \"z\".*no such column")
   expect_error(std_data(long, "y", 1:3), "not the column `value`")
@@ -106,7 +106,7 @@ test_that("a spectrum survives a CSV file", {
   expect_error(std_data(utils::read.csv(path, sep = ";", row.names = 1)), "holds text.*`dec`")
   utils::write.csv(long_table(x), path)
   expect_same_grid(std_data(utils::read.csv(path, row.names = 1), "y"), std_data(x))
-  expect_error(std_data(utils::read.csv(path), "y"), "\"X\" does not look like a mode")
+  expect_error(std_data(utils::read.csv(path), "y"), "grid without \"X\"")
 })
 
 test_that("a spreadsheet's habits are tolerated or named", {
@@ -125,7 +125,11 @@ test_that("a spreadsheet's habits are tolerated or named", {
 
 test_that("a long table is never taken for a wide one", {
   long <- long_table(small_spectrum())
-  for (table in list(long, long[-4, ], long[30:1, ], long[c(1, 1:30), ], long[6:1, -2])) {
+  scattered <- data.frame(a = sin(1:9), b = cos(1:9), y = 1:9)
+  tables <- list(
+    long, long[-4, ], long[30:1, ], long[c(1, 1:30), ], long[6:1, -2], long[7:12, ], scattered[-4, ]
+  )
+  for (table in tables) {
     expect_error(std_data(table), "not clear how to read.*`value`")
   }
   series <- utils::read.csv(text = "year,a,b,c\n2001,1,2,3\n2003,4,5,NA", row.names = 1)

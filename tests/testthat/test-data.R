@@ -20,6 +20,8 @@ test_that("modes without names get them", {
   x <- array(0, 2:4, list(NULL, time = NULL, NULL))
   expect_named(std_data(x)$axes, c("mode1", "time", "mode3"))
   expect_named(std_data(x, modes = c("a", "b", "c"))$axes, c("a", "b", "c"))
+  expect_named(std_data(diag(2), coords = list(a = 1:2, b = NULL))$axes, c("a", "b"))
+  expect_error(std_data(diag(2), coords = list(b = 1:2)), "no such mode")
   expect_error(std_data(x, modes = "a"), "each of the 3 modes")
   expect_error(std_data(x, modes = c("a", "b", "a")), "More than one mode is called \"a\"")
 })

@@ -1,0 +1,77 @@
+# Fits beside other processes: saved and read elsewhere, forked, and interrupted.
+
+skip_without_child <- function() {
+  testthat::skip_if_not_installed("callr")
+  loaded <- getNamespaceInfo("smoothtucker", "path")
+  testthat::skip_if_not(dir.exists(file.path(loaded, "Meta")), "the package is not installed")
+}
+
+# Large enough for the solver to share its work among threads.
+noisy_cube <- function(extent) {
+  with_seed(1, {
+    x <- array(sin(seq_len(prod(extent)) / 50) + stats::rnorm(prod(extent)), extent)
+    replace(x, stats::runif(length(x)) < 0.5, NA)
+  })
+}
+
+test_that("a saved fit predicts the same in a new process", {
+  skip_without_child()
+  fit <- std_fit(long_table(small_spectrum()), 0.01, value = "y")
+  path <- withr::local_tempfile()
+  saveRDS(fit, path)
+  use <- function(path) {
+    loadNamespace("smoothtucker")
+    fit <- readRDS(path)
+    list(stats::predict(fit, grid = list(emission = 301:305)), smoothtucker::std_impute(fit))
+  }
+  expect_equal(callr::r(use, list(path)), use(path), tolerance = 1e-12)
+})
+
+test_that("forked workers can fit after a threaded fit in their parent", {
+  skip_on_os("windows")
+  skip_on_cran()
+  skip_without_child()
+  fork <- function(x) {
+    control <- smoothtucker::std_control(tol = 1e-2, threads = 2)
+    objective <- function(i) smoothtucker::std_fit(x, 0.01, control = control)$objective
+    c(objective(), unlist(parallel::mclapply(1:2, objective, mc.cores = 2)))
+  }
+  objectives <- callr::r(fork, list(noisy_cube(c(50, 50, 40))), timeout = 120)
+  expect_equal(objectives, rep(objectives[1], 3))
+})
+
+# Runs in a child: starts a fit that would take minutes, and reports on what an interrupt leaves.
+endless_fit <- function(x, tuned, started) {
+  count_threads <- function() length(dir("/proc/self/task"))
+  small_fit <- function() smoothtucker::std_fit(datasets::volcano[1:9, 1:9], 0.1)$objective
+  control <- smoothtucker::std_control(tol = 1e-12, max_iter = 1e6, threads = 2)
+  before <- list(threads = count_threads(), x = x + 0, objective = small_fit())
+  file.create(started)
+  stopped <- tryCatch(interrupt = function(condition) Sys.time(), {
+    if (tuned) smoothtucker::std_cv(x, control = control)
+    repeat smoothtucker::std_fit(x, 1e-3, control = control)
+  })
+  after <- list(threads = count_threads(), x = x, objective = small_fit())
+  list(stopped = stopped, before = before, after = after)
+}
+
+expect_clean_interrupt <- function(tuned) {
+  started <- withr::local_tempfile()
+  child <- callr::r_bg(endless_fit, list(noisy_cube(c(60, 60, 60)), tuned, started))
+  withr::defer(child$kill())
+  while (child$is_alive() && !file.exists(started)) Sys.sleep(0.05)
+  Sys.sleep(1)
+  sent <- Sys.time()
+  child$interrupt()
+  child$wait(30000)
+  result <- child$get_result()
+  testthat::expect_lt(as.double(result$stopped - sent, units = "secs"), 1)
+  testthat::expect_identical(result$after, result$before)
+}
+
+test_that("an interrupt stops a fit within a second and leaves R as it was", {
+  skip_on_os("windows")
+  skip_on_cran()
+  skip_without_child()
+  expect_clean_interrupt(tuned = FALSE)
+})
