@@ -102,32 +102,38 @@ gg_curves <- function(picture) {
     gg_gap_caption(frame)
 }
 
-# Facets share one x scale, but modes may be numbers, dates or labels. So each mode is laid on its
-# own stretch of that scale, with its own ticks.
-gg_factors <- function(picture) {
+# Facets share one x scale, but may run over numbers, dates or labels. So the `positions` of each
+# are moved to a stretch of their own, along with its `ticks`.
+shared_scale <- function(positions, ticks) {
   place <- function(k, at) {
-    limits <- range(cell_edges(picture$modes[[k]]$axis))
-    3 * k + (at - limits[1]) / diff(limits)
+    limits <- finite_range(positions[[k]])
+    10 * k + (at - limits[1]) / diff(limits)
   }
-  frame <- stack_rows(seq_along(picture$modes), function(k) {
-    mode <- picture$modes[[k]]
+  facets <- seq_along(positions)
+  scale <- ggplot2::scale_x_continuous(
+    NULL, unlist(Map(place, facets, lapply(ticks, `[[`, "at"))),
+    labels = unlist(lapply(ticks, `[[`, "labels")),
+    guide = ggplot2::guide_axis(check.overlap = TRUE)
+  )
+  list(x = Map(place, facets, positions), scale = scale)
+}
+
+gg_factors <- function(picture) {
+  axes <- lapply(picture$modes, `[[`, "axis")
+  shared <- shared_scale(grid_coords(axes), lapply(axes, axis_ticks))
+  frame <- stack_rows(seq_along(axes), function(k) {
+    factors <- picture$modes[[k]]$factors
     data.frame(
-      mode = mode$axis$name, x = place(k, mode$axis$coords), curve = is_curve(mode$axis),
-      component = factor(col(mode$factors)), value = c(mode$factors)
+      mode = axes[[k]]$name, x = shared$x[[k]], curve = is_curve(axes[[k]]),
+      component = factor(col(factors)), value = c(factors)
     )
-  })
-  ticks <- stack_rows(seq_along(picture$modes), function(k) {
-    ticks <- axis_ticks(picture$modes[[k]]$axis)
-    data.frame(at = place(k, ticks$at), labels = ticks$labels)
   })
   frame$mode <- in_order(frame$mode)
   ggplot2::ggplot(frame, ggplot2::aes(.data$x, .data$value, colour = .data$component)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey70") +
     ggplot2::geom_line(data = frame[frame$curve, ], na.rm = TRUE) +
     ggplot2::geom_point(data = frame[!frame$curve, ], na.rm = TRUE) +
-    ggplot2::scale_x_continuous(
-      NULL, ticks$at, labels = ticks$labels, guide = ggplot2::guide_axis(check.overlap = TRUE)
-    ) +
+    shared$scale +
     ggplot2::scale_colour_manual("Component", values = line_colours(nlevels(frame$component))) +
     ggplot2::facet_wrap(ggplot2::vars(.data$mode), scales = "free") +
     ggplot2::labs(y = "Factor")
@@ -146,17 +152,22 @@ gg_values <- function(picture) {
 }
 
 gg_validation <- function(picture) {
-  path <- picture$path
-  best <- path[path$best, ]
-  joined <- best[best$curve %in% best$curve[duplicated(best$curve)], ]
-  spread <- ggplot2::aes(ymin = .data$error - .data$se, ymax = .data$error + .data$se)
-  ggplot2::ggplot(path, ggplot2::aes(.data$position, .data$error, colour = .data$curve)) +
-    ggplot2::geom_vline(xintercept = path$position[path$chosen], linetype = 3) +
-    ggplot2::geom_linerange(spread, alpha = 0.4, na.rm = TRUE) +
-    ggplot2::geom_line(data = joined) +
-    ggplot2::geom_point(shape = ifelse(path$best, 16, 1)) +
-    ggplot2::geom_point(data = path[path$chosen, ], shape = 1, size = 5, colour = "black") +
-    ggplot2::scale_x_continuous(picture$penalty, picture$ticks$at, labels = picture$ticks$labels) +
-    ggplot2::scale_colour_manual(NULL, values = line_colours(nlevels(path$curve))) +
+  panels <- picture$panels
+  shared <- shared_scale(
+    lapply(panels, function(panel) panel$curve$position), lapply(panels, `[[`, "ticks")
+  )
+  frame <- stack_rows(panels, function(panel) data.frame(setting = panel$name, panel$curve))
+  frame$setting <- in_order(frame$setting)
+  frame$x <- unlist(shared$x)
+  chosen <- frame[frame$chosen, ]
+  spread <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
+  ggplot2::ggplot(frame, ggplot2::aes(.data$x, .data$error)) +
+    ggplot2::geom_vline(ggplot2::aes(xintercept = .data$x), chosen, linetype = 3) +
+    ggplot2::geom_linerange(spread, colour = gap_colour, na.rm = TRUE) +
+    (if (nrow(frame) > 1) ggplot2::geom_line(colour = line_colours(1))) +
+    ggplot2::geom_point(colour = line_colours(1)) +
+    ggplot2::geom_point(data = chosen, shape = 1, size = 5) +
+    shared$scale +
+    ggplot2::facet_wrap(ggplot2::vars(.data$setting), scales = "free") +
     ggplot2::labs(y = "Held-out RMSE")
 }

@@ -86,9 +86,10 @@ component_data <- function(fit, modes, components) {
   if (length(parts$core) == 0) {
     abort("The fit is its centre alone, so it has no components to draw. Lower `lambda`.")
   }
-  tucker <- grid_tucker(fit, parts)
+  axes <- Map(refine_axis, fit$data$axes, fit$basis)
+  tucker <- tucker_on(fit, parts, axes)
   lapply(modes %||% seq_along(visible_axes(fit$data$axes)), function(k) {
-    axis <- fit$data$axes[[k]]
+    axis <- axes[[k]]
     shown <- seq_len(min(components, tucker$ranks[k]))
     list(
       axis = sort_axis(axis),
@@ -98,19 +99,48 @@ component_data <- function(fit, modes, components) {
   })
 }
 
-# Candidates are placed by the log of the penalty that varies more. Where several share a place,
-# the curve runs through the `best`.
+# Enough coordinates to draw a smooth mode's factors as the functions that they are.
+refine_axis <- function(axis, basis, points = 200) {
+  if (!is_curve(axis) || basis_family(basis)$reach == "grid" || length(axis$coords) >= points) {
+    return(axis)
+  }
+  move_axis(axis, seq(min(axis$coords), max(axis$coords), length.out = points))
+}
+
+# A panel for each setting that was tuned. The penalties are shown at the chosen number of
+# adaptations, since each adaptation changes their scale.
 validation_data <- function(path) {
   path <- path[is.finite(path$error), ]
-  penalty <- if (length(unique(path$mu)) > length(unique(path$lambda))) "mu" else "lambda"
-  scale <- log_scale_with_zero(path[[penalty]])
-  path$position <- scale$position
-  counts <- sort(unique(path$adapt))
-  labels <- paste(counts, ifelse(counts == 1, "adaptation", "adaptations"))
-  path$curve <- factor(path$adapt, counts, labels)
-  path <- path[order(path$position, path$error), ]
-  path$best <- !duplicated(path[c("curve", "position")])
-  list(kind = "validation", path = path, penalty = penalty, ticks = scale$ticks)
+  if (nrow(path) == 0) abort("There were too few observations to validate, so there is no curve.")
+  final <- path[path$adapt == path$adapt[path$chosen], ]
+  # A search that tries mu alone and then trades it for lambda has one curve in mu, not two.
+  ridge <- final[final$lambda == 0, ]
+  apart <- nrow(ridge) > 1 && nrow(ridge) < nrow(final)
+  mu_name <- if (apart) "mu, at lambda = 0" else "mu"
+  panels <- list(
+    validation_panel(path, "adapt", "Adaptations", count_scale),
+    validation_panel(if (apart) ridge else final, "mu", mu_name, log_scale_with_zero),
+    validation_panel(final, "lambda", "lambda", log_scale_with_zero)
+  )
+  tuned <- Filter(function(panel) nrow(panel$curve) > 1, panels)
+  list(kind = "validation", panels = if (length(tuned) > 0) tuned else panels[3])
+}
+
+# The chosen candidate, and the best one at each other value of the setting.
+validation_panel <- function(path, setting, name, scale_for) {
+  path <- path[order(path[[setting]], !path$chosen, path$error), ]
+  path <- path[!duplicated(path[[setting]]), ]
+  scale <- scale_for(path[[setting]])
+  curve <- data.frame(
+    position = scale$position, path[c("error", "chosen")],
+    lower = path$error - path$se, upper = path$error + path$se
+  )
+  list(name = name, curve = curve, ticks = scale$ticks)
+}
+
+count_scale <- function(x) {
+  at <- unique(round(pretty(x)))
+  list(position = x, ticks = list(at = at, labels = format(at, trim = TRUE)))
 }
 
 # Zero gets a place of its own, to the left of the smallest positive value.

@@ -8,8 +8,9 @@
 #'   for a fit, and whenever `modes` or `slices` is given.
 #' * `"factors"`: the leading factors of [std_tucker()] along each mode.
 #' * `"values"`: the singular values of the fitted array along each mode.
-#' * `"validation"`: the held-out error, plus and minus one standard error, of the candidates that
-#'   [std_cv()] tried. The default for its result.
+#' * `"validation"`: the held-out error, plus and minus one standard error, against the number of
+#'   adaptations and against each penalty that [std_cv()] tuned, with its choice circled. The
+#'   default for its result.
 #' @param ... Must be empty.
 #' @param modes Names or positions of modes. For slices, the two to put on the axes, or one for
 #'   curves; by default the first two ordered modes. For factors and values, the modes to draw.
@@ -116,24 +117,22 @@ draw_values <- function(picture) {
 }
 
 draw_validation <- function(picture) {
-  path <- picture$path
-  colours <- line_colours(nlevels(path$curve))
-  limits <- c(path$error, path$error - path$se, path$error + path$se)
-  graphics::plot(
-    finite_range(path$position), finite_range(limits),
-    type = "n", xaxt = "n", xlab = picture$penalty, ylab = "Held-out RMSE"
-  )
-  graphics::axis(1, picture$ticks$at, picture$ticks$labels)
-  graphics::abline(v = path$position[path$chosen], lty = 3)
-  graphics::segments(
-    path$position, path$error - path$se, path$position, path$error + path$se,
-    col = grDevices::adjustcolor(colours, 0.4)[path$curve]
-  )
-  for (curve in split(path, path$curve)) {
-    graphics::lines(curve$position[curve$best], curve$error[curve$best], col = colours[curve$curve])
+  panels <- picture$panels
+  if (length(panels) == 1) {
+    return(draw_validation_panel(panels[[1]]))
   }
-  shapes <- ifelse(path$best, 16, 1)
-  graphics::points(path$position, path$error, pch = shapes, col = colours[path$curve])
-  graphics::points(path$position[path$chosen], path$error[path$chosen], cex = 2.2)
-  if (length(colours) > 1) legend_above(levels(path$curve), colours)
+  with_panels(c(1, length(panels)), c(3.2, 3.2, 1, 1), lapply(panels, draw_validation_panel))
+}
+
+draw_validation_panel <- function(panel) {
+  curve <- panel$curve
+  graphics::plot(
+    finite_range(curve$position), finite_range(unlist(curve[c("error", "lower", "upper")])),
+    type = "n", xaxt = "n", xlab = panel$name, ylab = "Held-out RMSE"
+  )
+  graphics::axis(1, panel$ticks$at, panel$ticks$labels)
+  graphics::abline(v = curve$position[curve$chosen], lty = 3)
+  graphics::segments(curve$position, curve$lower, y1 = curve$upper, col = gap_colour)
+  graphics::lines(curve$position, curve$error, type = "o", pch = 16, col = line_colours(1))
+  graphics::points(curve[curve$chosen, c("position", "error")], cex = 2.2)
 }

@@ -99,7 +99,7 @@ summary.std_fit <- function(object, ...) {
     description = describe_fit(fit),
     statistics = fit_statistics(object, residuals),
     residuals = stats::setNames(quartiles, c("Min", "1Q", "Median", "3Q", "Max")),
-    variance = grid_tucker(fit)$variance[names(visible_axes(fit$data$axes))]
+    variance = tucker_on(fit)$variance[names(visible_axes(fit$data$axes))]
   ))
 }
 

@@ -38,7 +38,7 @@ tidy.std_fit <- function(x, what = c("components", "factors"), ...) {
   what <- check_choice(what, c("components", "factors"), "what")
   fit <- as_fit(x)
   parts <- decompose_fit(fit)
-  tucker <- grid_tucker(fit, parts)
+  tucker <- tucker_on(fit, parts)
   stack_rows(visible_axes(fit$data$axes), function(axis) {
     rows <- if (what == "factors") {
       factor_rows(tucker, axis)

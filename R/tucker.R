@@ -139,9 +139,8 @@ signed_values <- function(parts, k) {
   parts$modes[[k]]$values * apply(unfold(parts$core, k), 1, leading_sign)
 }
 
-# The decomposition on the grid of the data, without a warning for what is unknown there.
-grid_tucker <- function(fit, parts = decompose_fit(fit)) {
-  axes <- fit$data$axes
+# The decomposition on a grid, without a warning for what is unknown there.
+tucker_on <- function(fit, parts = decompose_fit(fit), axes = fit$data$axes) {
   new_tucker(parts, fit, axes, locate_sites(fit, grid_coords(axes), crossed = TRUE))
 }
 

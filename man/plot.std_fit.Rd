@@ -26,8 +26,9 @@ autoplot.std_fit(
 for a fit, and whenever \code{modes} or \code{slices} is given.
 \item \code{"factors"}: the leading factors of \code{\link[=std_tucker]{std_tucker()}} along each mode.
 \item \code{"values"}: the singular values of the fitted array along each mode.
-\item \code{"validation"}: the held-out error, plus and minus one standard error, of the candidates that
-\code{\link[=std_cv]{std_cv()}} tried. The default for its result.
+\item \code{"validation"}: the held-out error, plus and minus one standard error, against the number of
+adaptations and against each penalty that \code{\link[=std_cv]{std_cv()}} tuned, with its choice circled. The
+default for its result.
 }}
 
 \item{...}{Must be empty.}

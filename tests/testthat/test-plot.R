@@ -1,14 +1,15 @@
 x <- with_gaps(spectra())
 fit <- std_fit(x, 0.01)
 path <- data.frame(
-  adapt = c(0, 0, 0, 1, 1), lambda = c(0, 0.1, 0.01, 0.1, 0.1), mu = c(1, 0, 0, 0, 1),
-  error = c(5, 3, 2, 4, 1), se = 0.1, chosen = 1:5 == 5
+  adapt = c(0, 1, 1, 1, 1), lambda = c(0, 0, 0.01, 0.1, 0.1), mu = c(1, 1, 0, 0, 1),
+  error = c(4, 3, 2, 5, 1), se = 0.1, chosen = 1:5 == 5
 )
 cv <- structure(list(fit = fit, error = 1, path = path), class = "std_cv")
 
 requests <- list(
   list(fit), list(fit, slices = list(who = c("a", "f"))), list(fit, modes = c("who", "emission")),
   list(fit, modes = "emission"), list(fit, "factors"), list(fit, "values"), list(cv),
+  list(std_cv(x)), list(std_cv(x[1, , ], lambda = 0.01, mu = 0, adapt = 0)),
   list(std_fit(c(a = 1, b = 2, c = 4), 0.1)), list(std_fit(matrix(3, 4, 2), 0.1)),
   list(std_fit(x[1, , 1], 0.01, coords = list(as.Date("2020-01-01") + 30 * 0:20)), "factors")
 )
@@ -24,12 +25,17 @@ test_that("slices are sorted along their axes, with the gaps marked", {
   expect_equal(cell_edges(picture$axes$excitation)[1:5], c(249, 251, 253, 257, 263))
 })
 
-test_that("the validation curve gives zero a place and runs through the best candidates", {
-  picture <- validation_data(path)
-  expect_equal(picture$path$error[picture$path$best], c(5, 2, 1, 3))
-  expect_equal(picture$path$position[-1], log10(picture$path$lambda[-1]))
-  expect_equal(picture$ticks$labels[picture$ticks$at == picture$path$position[1]], "0")
-  expect_equal(validation_data(transform(path, lambda = 0))$penalty, "mu")
+test_that("validation has a curve of the best candidates for each setting that was tuned", {
+  panels <- validation_data(path)$panels
+  expect_equal(vapply(panels, `[[`, "", "name"), c("Adaptations", "mu", "lambda"))
+  expect_equal(panels[[1]]$curve$lower, c(3.9, 0.9))
+  expect_equal(panels[[2]]$curve$error, c(2, 1))
+  lambda <- panels[[3]]
+  expect_equal(lambda$curve$position[-1], c(-2, -1))
+  expect_equal(lambda$ticks$labels[lambda$ticks$at == lambda$curve$position[1]], "0")
+  traded <- validation_data(transform(path, lambda = c(0, 0, 0, 0.1, 0.1)))$panels[[2]]
+  expect_equal(traded$curve$error, c(2, 3))
+  expect_length(validation_data(path[5, ])$panels, 1)
 })
 
 test_that("every picture is drawn silently and leaves the graphical parameters alone", {

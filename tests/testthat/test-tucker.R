@@ -33,6 +33,15 @@ test_that("factors can be evaluated and differentiated off the grid", {
   }
 })
 
+test_that("a tuned fit, with its adapted bases, multiplies out too", {
+  cv <- std_cv(x, adapt = 1)
+  grid <- list(emission = c(350, 377.7))
+  expect_equal(
+    multiply_out(std_tucker(cv, grid = grid)), predict(cv, grid = grid),
+    tolerance = 1e-6, ignore_attr = TRUE
+  )
+})
+
 test_that("`ranks` keeps the leading components", {
   full <- std_tucker(fit)
   cut <- std_tucker(fit, ranks = c(emission = 1))
