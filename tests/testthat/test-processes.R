@@ -48,7 +48,7 @@ endless_fit <- function(x, tuned, started) {
   before <- list(threads = count_threads(), x = x + 0, objective = small_fit())
   file.create(started)
   stopped <- tryCatch(interrupt = function(condition) Sys.time(), {
-    if (tuned) smoothtucker::std_cv(x, control = control)
+    while (tuned) smoothtucker::std_cv(x, control = control)
     repeat smoothtucker::std_fit(x, 1e-3, control = control)
   })
   after <- list(threads = count_threads(), x = x, objective = small_fit())
@@ -69,9 +69,10 @@ expect_clean_interrupt <- function(tuned) {
   testthat::expect_identical(result$after, result$before)
 }
 
-test_that("an interrupt stops a fit within a second and leaves R as it was", {
+test_that("an interrupt stops a fit or its tuning within a second and leaves R as it was", {
   skip_on_os("windows")
   skip_on_cran()
   skip_without_child()
   expect_clean_interrupt(tuned = FALSE)
+  expect_clean_interrupt(tuned = TRUE)
 })

@@ -12,6 +12,10 @@ spectrum <- function(emission = seq(300, 399, 3), excitation = c(250, 252.5, 254
 
 with_gaps <- function(x) replace(x, seq(3, length(x), 7), NA)
 
+with_noise <- function(x, sd = 0.005, seed = 1) {
+  x + withr::with_seed(seed, stats::rnorm(length(x), sd = sd))
+}
+
 tight_fit <- function(x, lambda = 1e-3, mu = 1e-4, ...) {
   std_fit(x, lambda, mu, ..., control = std_control(tol = 1e-9))
 }
@@ -184,4 +188,51 @@ test_that("misspelt names and unseen labels are errors", {
   expect_error(predict(fit, new_data = data.frame(emission = 350)), "\"new_data\"")
   expect_error(std_fit(x, 1e-3, wieghts = 1), "\"wieghts\"")
   expect_error(std_fit(x, 1e-3, basis = list(emision = basis_cosine())), "\"emision\"")
+})
+
+test_that("pictures of a shuffled array are those of the sorted one", {
+  x <- with_gaps(spectrum())
+  picture <- function(x) picture_data(tight_fit(x), "slices", NULL, NULL, 1)
+  expect_equal(picture(x[34:1, c(4, 1, 5, 3, 2)]), picture(x), tolerance = 1e-3)
+})
+
+test_that("tuning copes with the smallest and the dullest data", {
+  for (x in list(with_gaps(matrix(7, 6, 5)), replace(matrix(NA, 6, 5), 8, 7), c(7, NA))) {
+    expect_equal(std_impute(std_cv(x)), replace(x, TRUE, 7))
+  }
+  for (extent in 1:3) {
+    x <- spectrum(excitation = 250 + 2 * seq_len(extent))
+    expect_close(std_impute(std_cv(replace(with_noise(x), 10, NA))), x, 0.05)
+  }
+  curve <- spectrum()[, 1]
+  expect_close(std_impute(std_cv(replace(curve, 10, NA))), curve, 0.05)
+})
+
+test_that("a long gap at the end of a seasonal series is filled within reason", {
+  for (seed in 1:3) {
+    month <- 1:120
+    truth <- outer(sin(2 * pi * month / 12) + month / 200, c(a = 1, b = 2, c = 1.5))
+    x <- with_noise(truth, 0.1, seed)
+    x[month > 84, ] <- NA
+    for (series in list(x, x[, "a"])) {
+      limits <- range(series, na.rm = TRUE)
+      beyond <- c(-1, 1) * (range(std_impute(std_cv(series))) - limits)
+      expect_lte(max(beyond), diff(limits) / 4)
+    }
+  }
+})
+
+test_that("tuning fills each variable well, whatever its units", {
+  truth <- outer(spectrum(), c(pressure = 1, ozone = 1, wind = 1)) + rep(c(0, 1, 3), each = 170)
+  units <- rep(c(1e5, 1e-7, 1), each = 170)
+  expect_close(std_impute(std_cv(with_gaps(with_noise(truth)) * units)) / units, truth, 0.1)
+})
+
+test_that("tuning gives the same fit for rescaled values and reordered axes", {
+  x <- with_gaps(with_noise(spectrum(), 0.05))
+  clean <- predict(std_cv(x))
+  for (unit in c(1e-12, 1e12)) expect_close(predict(std_cv(x * unit)) / unit, clean)
+  expect_close(predict(std_cv(x + 1e9)) - 1e9, clean)
+  mixed <- predict(std_cv(x[order(sin(1:34)), 5:1]))
+  expect_close(mixed[rownames(x), colnames(x)], clean, 0.05)
 })
