@@ -4,7 +4,7 @@
 #' @param ... Must be empty, except for `nobs()`, which ignores it.
 #' @return `coef()` gives the coefficient array W, which belongs to the matrices of [std_bases()].
 #'   `fitted()` and `residuals()` give an array like the data, or a number per row of a table;
-#'   residuals are `NA` where nothing was observed. `nobs()` counts the observed cells.
+#'   residuals are `NA` where nothing was observed. `nobs()` counts the observed cells or rows.
 #' @examples
 #' fit <- std_fit(volcano, lambda = 0.01, basis = basis_cosine(12))
 #' dim(coef(fit))
@@ -39,7 +39,7 @@ residuals.std_fit <- function(object, ...) {
 #' @rdname std_fit-methods
 #' @export
 nobs.std_fit <- function(object, ...) {
-  sum(!is.na(as_fit(object)$data$values))
+  sum(!is.na(observed_output(as_fit(object)$data)))
 }
 
 #' @export

@@ -31,7 +31,8 @@ describe_validation <- function(cv) {
   folds <- max(cv$folds)
   paste0(
     "Bases adapted ", cv$adapt, ngettext(cv$adapt, " time", " times"), ". Expected error in the ",
-    "gaps: RMSE ", format(cv$error, digits = 3), " (", folds, ngettext(folds, " fold", " folds"), ")."
+    "gaps: RMSE ", format(cv$error, digits = 3), " (", folds,
+    ngettext(folds, " fold", " folds"), ")."
   )
 }
 
@@ -53,8 +54,8 @@ describe_size <- function(fit) {
   extent <- axis_extents(visible_axes(fit$data$axes))
   count <- function(n) format(n, big.mark = ",", scientific = FALSE)
   paste0(
-    "Smoothed Tucker fit to ", count(nobs(fit)), " of ", count(prod(extent)), " cells",
-    if (length(extent) > 1) paste0(" (", paste(extent, collapse = " x "), ")")
+    "Smoothed Tucker fit to ", count(sum(!is.na(fit$data$values))), " of ", count(prod(extent)),
+    " cells", if (length(extent) > 1) paste0(" (", paste(extent, collapse = " x "), ")")
   )
 }
 

@@ -24,7 +24,7 @@
 \value{
 \code{coef()} gives the coefficient array W, which belongs to the matrices of \code{\link[=std_bases]{std_bases()}}.
 \code{fitted()} and \code{residuals()} give an array like the data, or a number per row of a table;
-residuals are \code{NA} where nothing was observed. \code{nobs()} counts the observed cells.
+residuals are \code{NA} where nothing was observed. \code{nobs()} counts the observed cells or rows.
 }
 \description{
 Coefficients, fitted values and residuals

@@ -25,6 +25,8 @@ test_that("augment keeps each value with its coordinates", {
   expect_equal(augment(fit, rows[9:3, 1:3]), rows[9:3, c(1:3, 5)])
 
   table <- rows[rev(seq(1, nrow(rows), 5)), 1:4]
+  table <- rbind(table, table[1:9, ])
   long <- std_fit(table, 0.01)
+  expect_equal(glance(long)$nobs, sum(!is.na(table$value)))
   expect_equal(augment(long)[1:5], cbind(table, .fitted = predict(long, table)))
 })
