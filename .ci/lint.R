@@ -9,6 +9,7 @@ definitions <- c(
 )
 for (file in definitions) source(file)
 
-lints <- lintr::lint_dir()
-print(lints)
-quit(status = as.integer(length(lints) > 0))
+# lint_dir() passes over hidden folders.
+lints <- list(lintr::lint_dir(), lintr::lint(".ci/lint.R"))
+for (found in lints) print(found)
+quit(status = as.integer(any(lengths(lints) > 0)))

@@ -20,8 +20,8 @@ section_field <- function() {
   verdict("field: cases won", sum(rows$ratio < 1))
   held <- rows$ratio[is_held_back(rows)]
   if (length(held) > 0) {
-    verdict(sprintf("field: the %d held-back cases, geometric mean", length(held)), geometric_mean(held))
-    verdict("field: the held-back cases, worst", max(held))
+    verdict(sprintf("field: the %d held back, geometric mean", length(held)), geometric_mean(held))
+    verdict("field: those held back, worst case", max(held))
   }
   verdict("field: share of promised errors within a factor of 1.5",
     mean(abs(log(rows$promise_ratio)) <= log(1.5)), ">=",

@@ -44,7 +44,8 @@ time_with_this_blas <- function() {
   tuning <- lapply(sample_cases(), function(case) function() std_cv(case$x, control = one_thread()))
   names(tuning) <- sprintf("std_cv, %s", names(tuning))
   large_matrix <- synthetic_array(c(500, 500))
-  work <- c(tuning, everyday_work()[c("std_fit", "predict, grid", "predict, 1e6 points", "std_tucker")],
+  everyday <- everyday_work()[c("std_fit", "predict, grid", "predict, 1e6 points", "std_tucker")]
+  work <- c(tuning, everyday,
     "std_fit, identity 500 x 500" = function() {
       std_fit(large_matrix, 0.05, basis = basis_identity(), control = one_thread())
     }

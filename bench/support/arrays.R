@@ -80,6 +80,6 @@ synthetic_array <- function(extent) {
 
 synthetic_fit <- function(x, ...) std_fit(x, lambda = 1e-3, ..., control = one_thread())
 
-shape_name <- function(extent) paste(format(extent, scientific = FALSE, trim = TRUE), collapse = " x ")
+shape_name <- function(extent) paste(as.integer(extent), collapse = " x ")
 
 name_shapes <- function(...) stats::setNames(list(...), vapply(list(...), shape_name, ""))

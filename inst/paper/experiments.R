@@ -127,29 +127,57 @@ dog_walker <- function() {
   array(video, dim(video), list(x = 1:45, y = 1:36, frame = 1:54))
 }
 
-# Figure 5: half or all of the middle one of `frames` is hidden, in grey levels from 0 to 255.
-# Returns the true frame, the completed ones, and their errors on the hidden pixels.
-video_experiment <- function(frames) {
-  video <- 255 * dog_walker()[, , frames]
-  target <- ceiling(length(frames) / 2)
-  truth <- video[, , target]
-  methods <- comparators(basis_fourier(15), unfolding = 3)[c("matrix completion", "Schatten", "STD")]
-  complete <- function(x, method, tuning) {
-    if (tuning == "paper") {
-      mu <- if (method == "STD") 0.1 else 0
-      return(do.call(paper_fit, c(list(x, 0.1, mu), methods[[method]])))
-    }
-    if (method == "STD") std_cv(x) else do.call(std_cv, c(list(x, adapt = 0), methods[[method]]))
+# In a slice without observations, a method that does not smooth can only give its centre. The
+# package warns and leaves NA there, but the paper scores it.
+fill_all <- function(fit) {
+  filled <- suppressWarnings(std_impute(fit))
+  if (anyNA(filled)) replace(filled, is.na(filled), fit$center) else filled
+}
+
+# The paper's penalties, or std_cv(). The paper gives no basis sizes, so STD takes half of each
+# extent. Matrix completion treats each frame as a row.
+video_fit <- function(x, method, tuning) {
+  settings <- comparators(lapply(dim(x) %/% 2, basis_fourier), unfolding = 3)[[method]]
+  if (tuning == "paper") {
+    return(do.call(paper_fit, c(list(x, 0.1, if (method == "STD") 0.1 else 0), settings)))
   }
+  hints <- if (method != "STD") c(settings, mu = 0, center = TRUE, scale = FALSE, adapt = 0)
+  do.call(std_cv, c(list(x), hints))$fit
+}
+
+# The frame whose departure from the background, each pixel's median over time, is most like the
+# picture's. NA for a flat picture.
+most_similar_frame <- function(picture, video) {
+  if (sd(picture) < 1) {
+    return(NA)
+  }
+  background <- qr(cbind(1, c(apply(video, 1:2, median))))
+  motion <- function(frames) qr.resid(background, matrix(frames, length(picture)))
+  which.max(cor(motion(picture), motion(video)))
+}
+
+# Figure 5: half or all of the middle frame is hidden, in grey levels from 0 to 255.
+video_experiment <- function() {
+  video <- 255 * dog_walker()
+  frame <- dim(video)[3] / 2
+  truth <- video[, , frame]
   set.seed(1)
   draw <- runif(length(truth))
-  design <- crossing(method = names(methods), tuning = c("paper", "std_cv"), missing = c(0.5, 1))
+  design <- crossing(
+    method = c("matrix completion", "Schatten", "STD"), tuning = c("paper", "std_cv"),
+    missing = c(0.5, 1)
+  )
   pictures <- Map(function(method, tuning, missing) {
-    video[, , target][draw < missing] <- NA
-    std_impute(complete(video, method, tuning))[, , target]
+    video[, , frame][draw < missing] <- NA
+    fill_all(video_fit(video, method, tuning))[, , frame]
   }, design$method, design$tuning, design$missing)
-  design$rmse <- mapply(function(picture, missing) {
-    sqrt(mean((picture - truth)[draw < missing]^2))
-  }, pictures, design$missing)
-  list(truth = truth, pictures = pictures, errors = design)
+  scores <- mapply(function(picture, missing) {
+    hidden <- draw < missing
+    c(
+      rmse = sqrt(mean((picture - truth)[hidden]^2)),
+      r_squared = summary(lm(truth[hidden] ~ round(picture[hidden])))$r.squared,
+      lag = most_similar_frame(picture, video) - frame
+    )
+  }, unname(pictures), design$missing)
+  list(truth = truth, pictures = pictures, errors = cbind(design, t(scores)))
 }
