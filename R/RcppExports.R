@@ -37,3 +37,7 @@ cpp_restore_units <- function(x, units, threads) {
     .Call(`_smoothtucker_cpp_restore_units`, x, units, threads)
 }
 
+cpp_window_sums <- function(x, links) {
+    .Call(`_smoothtucker_cpp_window_sums`, x, links)
+}
+

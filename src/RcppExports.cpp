@@ -123,6 +123,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_window_sums
+Rcpp::NumericVector cpp_window_sums(const Rcpp::NumericVector& x, const Rcpp::List& links);
+RcppExport SEXP _smoothtucker_cpp_window_sums(SEXP xSEXP, SEXP linksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type links(linksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_window_sums(x, links));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
@@ -134,6 +145,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_trigonometric", (DL_FUNC) &_smoothtucker_cpp_trigonometric, 5},
     {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
     {"_smoothtucker_cpp_restore_units", (DL_FUNC) &_smoothtucker_cpp_restore_units, 3},
+    {"_smoothtucker_cpp_window_sums", (DL_FUNC) &_smoothtucker_cpp_window_sums, 2},
     {NULL, NULL, 0}
 };
 

@@ -8,6 +8,7 @@
 #include "core/search.h"
 #include "core/tensor.h"
 #include "core/units.h"
+#include "core/window.h"
 #include "progress_line.h"
 #include "r_blas.h"
 
@@ -274,4 +275,13 @@ Rcpp::NumericVector cpp_restore_units(SEXP x, const Rcpp::List& units, int threa
                       Eigen::Map<st::Vector>(values.begin(), values.size()));
   });
   return values;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_window_sums(const Rcpp::NumericVector& x, const Rcpp::List& links) {
+  Rcpp::NumericVector sums = Rcpp::clone(x);
+  std::vector<st::Vector> by_mode;
+  for (const Rcpp::NumericVector mode : links) by_mode.emplace_back(view(mode));
+  st::sum_in_windows(shape_of(x), by_mode, Eigen::Map<st::Vector>(sums.begin(), sums.size()));
+  return sums;
 }
