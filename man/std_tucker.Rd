@@ -52,7 +52,7 @@ fit <- std_fit(volcano, lambda = 0.1)
 tucker <- std_tucker(fit)
 tucker
 product <- tucker$factors[[1]] \%*\% tucker$core \%*\% t(tucker$factors[[2]])
-all.equal(tucker$center + tucker$scale * product, fitted(fit), tolerance = 1e-4)
+all.equal(tucker$center + tucker$scale * product, fitted(fit), check.attributes = FALSE)
 
 slopes <- std_tucker(fit, ranks = 2, grid = list(mode1 = seq(1, 87, 0.5)), deriv = c(mode1 = 1))
 matplot(seq(1, 87, 0.5), slopes$factors$mode1, type = "l")

@@ -137,6 +137,19 @@ test_that("excluded cells and the points nearest to them are NA, without a warni
   expect_equal(is.na(predict(masked, shore)), c(TRUE, FALSE))
 })
 
+test_that("intervals take the shape of the estimate, and share its bounds and its NAs", {
+  cv <- std_cv(pmax(x, 4), lower = 4, adapt = 0)
+  limits <- predict(cv, interval = "prediction")
+  expect_equal(limits$fit, predict(cv))
+  expect_equal(dimnames(limits$upr), dimnames(x))
+  expect_equal(min(limits$lwr), 4)
+
+  outside <- transform(points[1:2, ], emission = c(350, 420))
+  expect_warning(rows <- augment(cv, outside, interval = "prediction"), "outside that range")
+  expect_equal(is.na(rows$.lower), c(FALSE, TRUE))
+  expect_lt(rows$.fitted[1], rows$.upper[1])
+})
+
 test_that("impossible requests name their cause", {
   expect_error(predict(fit, points, grid = off_grid), "not both")
   expect_error(predict(fit, new_data = points), "new_data")
