@@ -8,7 +8,7 @@ reference:
   - title: Fit
     desc: Let the data choose the settings, or solve one stated problem.
     contents:
-      - starts_with("std_cv")
+      - matches("^std_(cv|search)$")
       - std_fit
       - std_control
   - title: Describe the data

@@ -10,7 +10,7 @@ shared <- new.env()
 
 print_row <- function(label, cells) {
   text <- vapply(cells, format, "", digits = 3, scientific = 2)
-  cat(paste0(sprintf("%-36s", label), paste(sprintf("%13s", text), collapse = ""), "\n"))
+  cat(paste0(sprintf("%-36s", label), paste(sprintf("%14s", text), collapse = ""), "\n"))
 }
 
 # A data frame with a row for each of the named `items`, whose `columns` are what `measure` returns.
