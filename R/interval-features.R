@@ -30,6 +30,10 @@ window_links <- function(steps, link, pooled = NULL) {
   replace(links, pooled, lapply(lengths(steps[pooled]), rep, x = 1))
 }
 
+window_means <- function(x, links) {
+  cpp_window_sums(x, links) / cpp_window_sums(array(1, dim(x)), links)
+}
+
 # No cell sees itself, so an observed one is described as if it had been held out.
 neighbour_sums <- function(x, links, cells) pmax(cpp_window_sums(x, links)[cells] - x[cells], 0)
 
@@ -58,8 +62,7 @@ slope_feature <- function(scene, modes, links) {
     change <- change + abs(x - take_levels(x, k, c(2:n, n - 1))) +
       abs(x - take_levels(x, k, c(2, 1:(n - 1))))
   }
-  change <- cpp_window_sums(change, links) / cpp_window_sums(array(1, dim(x)), links)
-  logs <- log(relative(change, scene$observed) + 0.1)
+  logs <- log(relative(window_means(change, links), scene$observed) + 0.1)
   function(view, cells) logs[cells]
 }
 

@@ -60,5 +60,3 @@ scene_view <- function(scene, fold = -1) {
     fitted = scene$fitted + hidden * (scene$residuals - scene$misses)
   )
 }
-
-clamped_cells <- function(fit) restore_units(fit, fitted_cells(fit), fit[c("lower", "upper")])

@@ -1,38 +1,57 @@
 #' How prediction intervals are made
 #'
 #' `predict(object, interval = "prediction")` gives an interval that should hold a new observation,
-#' noise included. Its width is learned from the errors made on held-out cells.
+#' noise included. Its width is learned from the errors on held-out cells, so it assumes nothing
+#' about their distribution, the penalty, the basis or the loss. The same fit always gives the same
+#' intervals.
 #'
+#' 1. **Held-out errors.** [std_cv()] keeps those of its folds, which imitate the gaps. For a result
+#'    of [std_fit()], folds are drawn in the same way and refitted, which takes 3 to 9 fits.
+#' 2. **Their surroundings.** Each held-out cell is described as its fold saw it: how many cells are
+#'    known nearby and along each mode, how large the residuals and other folds' errors are there,
+#'    how high and how steep the fit is, and the cell's weight.
+#' 3. **A size for every cell.** A ridge regression with a log link predicts the absolute error from
+#'    that description. This makes intervals wider in a hole, at a noisy station or on a peak.
+#' 4. **Calibration.** Each size is multiplied by the conformal quantile, at `level`, of the
+#'    held-out errors over their sizes. The limits are then clamped to `lower` and `upper`.
+#' 5. **Between levels.** Off the grid, widths are interpolated. They then grow by the error of
+#'    interpolating the fit's own slices across a gap of that size.
+#'
+#' @section Limits:
+#' * Coverage is an average over gaps that resemble the held-out cells. It does not hold for each
+#'   cell, for all cells at once, or where cells are missing because of their value.
+#' * Nothing can be held out between the levels of a mode, so intervals there are only a guide. To
+#'   have them calibrated, include those levels in the data as `NA`.
+#' * An observed cell gets the interval that it would have had if it were missing, around a fit that
+#'   has seen it. Its own value therefore lies inside more often than `level` says.
+#' * Give `predict()` the result of `std_cv()`, not its `fit`. The bases of that fit were adapted to
+#'   all the observed cells, so refitting with them makes the intervals a little too narrow.
+#' * With fewer than about `1 / (1 - level)` held-out cells, Student's distribution supplies the
+#'   tail. With none, there is no interval.
+#' @seealso [predict.std_fit()]
+#' @examples
+#' x <- volcano
+#' x[30:40, 20:30] <- NA
+#' limits <- predict(std_cv(x), interval = "prediction", level = 0.9)
+#' image(limits$upr - limits$lwr)
 #' @name std_intervals
 NULL
 
 add_interval <- function(object, at, estimate, level, crossed) {
+  if (length(estimate) == 0) {
+    return(list(lwr = estimate, upr = estimate))
+  }
   fit <- as_fit(object)
   validation <- if (inherits(object, "std_cv")) object else validate_fit(fit)
   if (length(validation$misses) == 0) {
     abort("There are too few observations to hold any out, so `interval` cannot be calibrated.")
   }
   model <- error_model(error_scene(fit, validation))
-  sites <- list(at = at, crossed = crossed)
   widths <- model$sizes * conformal_quantile(model$scores, level) * on_cells(fit$scale, fit$data)
-  width <- interpolate_levels(widths, fit, sites, cubic = FALSE)
-  list(lwr = estimate - c(width), upr = estimate + c(width))
-}
-
-# The `folds` and `misses` that std_cv() would have kept for the settings of `fit`.
-validate_fit <- function(fit) {
-  data <- fit$data
-  folds <- resolve_folds(NULL, data, unordered_modes(data, fit$basis), seed = 1)
-  settings <- fit[setdiff(intersect(names(formals(std_fit)), names(fit)), "control")]
-  misses <- lapply(seq_len(max(folds)), function(fold) {
-    cells <- which(folds == fold)
-    training <- data
-    training$values[cells] <- NA
-    if (!is.null(data$weights)) training$weights[cells] <- 0
-    refit <- suppressWarnings(solve_fit(training, settings, fit$control))
-    (data$values - clamped_cells(refit))[cells]
-  })
-  list(folds = folds, misses = unlist(misses))
+  sites <- list(at = at, crossed = crossed)
+  width <- interpolate_cells(widths, fit, sites)
+  width <- widen_between_levels(width, fit, sites, estimate, level)
+  list(lwr = estimate - width, upr = estimate + width)
 }
 
 # The score that a further one stays below with probability `level`. When that would lie past the
@@ -45,3 +64,10 @@ conformal_quantile <- function(scores, level) {
   }
   max(scores) * stats::qt((1 + level) / 2, n) / stats::qt((1 + n / (n + 1)) / 2, n)
 }
+
+interpolate_cells <- function(x, fit, sites) {
+  on_grid <- sites$crossed && identical(unname(sites$at), unname(grid_coords(fit$data$axes)))
+  c(if (on_grid) x else interpolate_levels(x, fit, sites, cubic = FALSE))
+}
+
+clamped_cells <- function(fit) restore_units(fit, fitted_cells(fit), fit[c("lower", "upper")])
