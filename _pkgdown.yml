@@ -20,6 +20,7 @@ reference:
     contents:
       - std_impute
       - predict.std_fit
+      - std_intervals
       - std_scores
   - title: Look inside a fit
     contents:

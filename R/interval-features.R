@@ -1,5 +1,5 @@
 # What the surroundings of a cell say about its error. A feature is a function of a scene_view()
-# and some cells. It gives the logarithm of a ratio that is typically 1, with a floor.
+# and some cells (NULL for all). It gives the logarithm of a ratio that is near 1, with a floor.
 
 error_features <- function(scene) {
   steps <- scene$steps
@@ -11,14 +11,16 @@ error_features <- function(scene) {
   }
   near <- window_links(steps, 0.35)
   bundles <- lapply(modes, function(k) window_links(steps, 0.35, pooled = k))
+  slices <- lapply(modes, function(k) window_links(steps, 0, pooled = setdiff(modes, k)))
+  wide <- window_links(steps, 0.7, pooled = labels)
   residuals <- relative(abs(scene$residuals) + (scene$scatter %||% 0), scene$observed)
   misses <- relative(abs(scene$misses), scene$folds > 0)
   c(
     lapply(c(lapply(modes, line), list(near)), density_feature, scene$observed),
-    lapply(c(bundles, list(window_links(steps, 0.7, labels))), size_feature, residuals, "known"),
+    lapply(c(bundles, slices, list(wide)), size_feature, residuals, "known"),
     size_feature(window_links(steps, 0.9), misses, "tested"),
     slope_feature(scene, setdiff(modes, labels), near),
-    height_feature(scene, 0),
+    height_feature(scene, mean(scene$fitted[scene$observed])),
     height_feature(scene, stats::quantile(scene$fitted[scene$observed], 0.02)),
     if (!is.null(scene$weights)) weight_feature(scene, near)
   )
@@ -35,13 +37,17 @@ window_means <- function(x, links) {
 }
 
 # No cell sees itself, so an observed one is described as if it had been held out.
-neighbour_sums <- function(x, links, cells) pmax(cpp_window_sums(x, links)[cells] - x[cells], 0)
+neighbour_sums <- function(x, links, cells) {
+  at_cells(cpp_window_sums(x, links), cells) - at_cells(x, cells)
+}
 
-relative <- function(x, cells) x / max(mean(x[cells]), 1e-100 * max(x), .Machine$double.xmin)
+at_cells <- function(x, cells) if (is.null(cells)) x else x[cells]
+
+relative <- function(x, cells) x / max(mean(x[cells]), 1e-6 * max(x), .Machine$double.xmin)
 
 # How many neighbours are known.
 density_feature <- function(links, observed) {
-  typical <- max(mean(neighbour_sums(1 * observed, links, TRUE)), 1e-6)
+  typical <- max(mean(neighbour_sums(1 * observed, links, NULL)), 1e-6)
   function(view, cells) log(neighbour_sums(view$known, links, cells) / typical + 0.001)
 }
 
@@ -55,7 +61,7 @@ size_feature <- function(links, x, mask) {
 
 # How fast the fit changes nearby, along the ordered `modes`.
 slope_feature <- function(scene, modes, links) {
-  x <- scene$fitted
+  x <- scene$anomalies
   change <- 0 * x
   for (k in modes) {
     n <- dim(x)[k]
@@ -63,12 +69,14 @@ slope_feature <- function(scene, modes, links) {
       abs(x - take_levels(x, k, c(2, 1:(n - 1))))
   }
   logs <- log(relative(window_means(change, links), scene$observed) + 0.1)
-  function(view, cells) logs[cells]
+  function(view, cells) at_cells(logs, cells)
 }
 
-# How far the prediction lies from `origin`.
+# How far the prediction lies from `origin`. Distances well below a typical miss count as none.
 height_feature <- function(scene, origin) {
-  function(view, cells) log(relative(abs(view$fitted - origin), scene$observed)[cells] + 0.2)
+  miss <- max(mean(abs(scene$predicted - scene$fitted)[scene$folds > 0]), .Machine$double.xmin)
+  typical <- mean(abs(scene$fitted[scene$observed] - origin)) + miss
+  function(view, cells) log(abs(at_cells(view$fitted, cells) - origin) / typical + 0.2)
 }
 
 # The weight of an observation. Where there is none, that of its neighbours.
@@ -78,5 +86,5 @@ weight_feature <- function(scene, links) {
   logs[!observed] <- 0
   nearby <- cpp_window_sums(logs, links) / (cpp_window_sums(1 * observed, links) + 1e-6)
   logs[!observed] <- nearby[!observed]
-  function(view, cells) logs[cells]
+  function(view, cells) at_cells(logs, cells)
 }

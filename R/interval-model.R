@@ -18,7 +18,7 @@ error_model <- function(scene) {
 
   view <- scene_view(scene)
   logs <- regression$intercept
-  for (j in seq_along(features)) logs <- logs + regression$slopes[j] * features[[j]](view, TRUE)
+  for (j in seq_along(features)) logs <- logs + regression$slopes[j] * features[[j]](view, NULL)
   sizes <- array(unit * exp(logs), dim(scene$fitted))
   list(sizes = take(sizes, lapply(scene$ascending, order)), scores = regression$scores)
 }

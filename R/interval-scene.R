@@ -1,5 +1,5 @@
-# All that is known about a fit's errors, as arrays that are scaled as in the fit and sorted along
-# every mode. `validation` holds `folds` and `misses`.
+# All that is known about a fit's errors, as arrays that are sorted along every mode. `fitted` and
+# `predicted` (by the fold that held a cell out) are in the units of x. The rest is scaled.
 error_scene <- function(fit, validation) {
   data <- fit$data
   ascending <- lapply(data$axes, function(axis) order(axis$coords))
@@ -16,7 +16,8 @@ error_scene <- function(fit, validation) {
   list(
     ascending = ascending, steps = Map(level_steps, fit$basis, data$axes), held_out = held_out,
     observed = sorted(!is.na(data$values)), folds = sorted(validation$folds),
-    fitted = scaled(fitted - on_cells(fit$center, data)), misses = scaled(misses),
+    fitted = sorted(fitted), anomalies = scaled(fitted - on_cells(fit$center, data)),
+    predicted = sorted(data$values - misses), misses = scaled(misses),
     residuals = scaled(data$values - fitted),
     scatter = if (!is.null(data$scatter)) scaled(sqrt(data$scatter / data$weights)),
     weights = if (!is.null(data$weights)) sorted(data$weights / observation_counts(data))
@@ -57,6 +58,6 @@ scene_view <- function(scene, fold = -1) {
   known <- 1 * (scene$observed & !hidden)
   list(
     known = known, tested = known * (scene$folds > 0),
-    fitted = scene$fitted + hidden * (scene$residuals - scene$misses)
+    fitted = replace(scene$fitted, hidden, scene$predicted[hidden])
   )
 }

@@ -26,6 +26,7 @@
 #'   has seen it. Its own value therefore lies inside more often than `level` says.
 #' * Give `predict()` the result of `std_cv()`, not its `fit`. The bases of that fit were adapted to
 #'   all the observed cells, so refitting with them makes the intervals a little too narrow.
+#' * A centre for each level of a mode makes them too narrow if a level has only a few observations.
 #' * With fewer than about `1 / (1 - level)` held-out cells, Student's distribution supplies the
 #'   tail. With none, there is no interval.
 #' @seealso [predict.std_fit()]

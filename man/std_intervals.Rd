@@ -5,5 +5,47 @@
 \title{How prediction intervals are made}
 \description{
 \code{predict(object, interval = "prediction")} gives an interval that should hold a new observation,
-noise included. Its width is learned from the errors made on held-out cells.
+noise included. Its width is learned from the errors on held-out cells, so it assumes nothing
+about their distribution, the penalty, the basis or the loss. The same fit always gives the same
+intervals.
+}
+\details{
+\enumerate{
+\item \strong{Held-out errors.} \code{\link[=std_cv]{std_cv()}} keeps those of its folds, which imitate the gaps. For a result
+of \code{\link[=std_fit]{std_fit()}}, folds are drawn in the same way and refitted, which takes 3 to 9 fits.
+\item \strong{Their surroundings.} Each held-out cell is described as its fold saw it: how many cells are
+known nearby and along each mode, how large the residuals and other folds' errors are there,
+how high and how steep the fit is, and the cell's weight.
+\item \strong{A size for every cell.} A ridge regression with a log link predicts the absolute error from
+that description. This makes intervals wider in a hole, at a noisy station or on a peak.
+\item \strong{Calibration.} Each size is multiplied by the conformal quantile, at \code{level}, of the
+held-out errors over their sizes. The limits are then clamped to \code{lower} and \code{upper}.
+\item \strong{Between levels.} Off the grid, widths are interpolated. They then grow by the error of
+interpolating the fit's own slices across a gap of that size.
+}
+}
+\section{Limits}{
+
+\itemize{
+\item Coverage is an average over gaps that resemble the held-out cells. It does not hold for each
+cell, for all cells at once, or where cells are missing because of their value.
+\item Nothing can be held out between the levels of a mode, so intervals there are only a guide. To
+have them calibrated, include those levels in the data as \code{NA}.
+\item An observed cell gets the interval that it would have had if it were missing, around a fit that
+has seen it. Its own value therefore lies inside more often than \code{level} says.
+\item Give \code{predict()} the result of \code{std_cv()}, not its \code{fit}. The bases of that fit were adapted to
+all the observed cells, so refitting with them makes the intervals a little too narrow.
+\item With fewer than about \code{1 / (1 - level)} held-out cells, Student's distribution supplies the
+tail. With none, there is no interval.
+}
+}
+
+\examples{
+x <- volcano
+x[30:40, 20:30] <- NA
+limits <- predict(std_cv(x), interval = "prediction", level = 0.9)
+image(limits$upr - limits$lwr)
+}
+\seealso{
+\code{\link[=predict.std_fit]{predict.std_fit()}}
 }

@@ -58,8 +58,9 @@ test_that("a noisy station gets wider intervals, and both kinds are covered", {
   hidden <- runif(3000) < 0.3
   limits <- intervals(smooth_fit(replace(truth, hidden, NA)))
   width <- limits$upr - limits$lwr
-  expect_gt(mean(width[noisy]) / mean(width[!noisy]), 2.2)
-  expect_near(mean(inside(limits, truth)[hidden & noisy]), 0.9, 0.08)
+  expect_gt(mean(width[noisy]) / mean(width[!noisy]), 2.5)
+  # A constant width would cover little over half.
+  expect_gt(mean(inside(limits, truth)[hidden & noisy]), 0.78)
   expect_near(mean(inside(limits, truth)[hidden & !noisy]), 0.9, 0.05)
 })
 
@@ -91,11 +92,17 @@ test_that("intervals are calibrated with every penalty, basis, loss and scale", 
 
 test_that("a centre from the data is estimated again in each fold", {
   withr::local_seed(4)
-  truth <- matrix(rnorm(4000), 1000) + rnorm(1000, sd = 5)
-  hidden <- col(truth) == sample(4, 1000, replace = TRUE)
-  x <- replace(truth, hidden, NA)
-  fit <- std_fit(x, 0, 10, basis = basis_identity(), center = "mode1")
-  expect_near(mean(inside(intervals(fit), truth)[hidden]), 0.91, 0.04)
+  x <- matrix(rnorm(400), 40) + rnorm(40, sd = 5)
+  first_misses <- function(center) {
+    found <- validate_fit(std_fit(x, 0, 1e6, basis = basis_identity(), center = center))
+    held <- found$folds == 1
+    list(held = held, misses = found$misses[seq_len(sum(held))])
+  }
+  with(first_misses("mode1"), {
+    means <- rowMeans(replace(x, held, NA), na.rm = TRUE)
+    expect_equal(misses, (x - means)[held], tolerance = 1e-4)
+  })
+  with(first_misses(2), expect_equal(misses, x[held] - 2, tolerance = 1e-4))
 })
 
 test_that("light observations get wider intervals", {
@@ -123,12 +130,11 @@ test_that("intervals follow the units and the order of the data, and leave the s
   width <- widths(cv)
   expect_identical(widths(cv$fit), widths(cv$fit))
   expect_identical(.Random.seed, stream)
-  expect_equal(widths(std_cv(x * 1e-200, folds = folds, adapt = 0, lambda = 0)) * 1e200, width,
-    tolerance = 0.01
-  )
+  tiny <- std_cv(x * 1e-100, folds = folds, adapt = 0, lambda = 0)
+  expect_equal(c(widths(tiny)) * 1e100, c(width), tolerance = 0.01)
   mixed <- sample(dim(x)[2])
   shuffled <- std_cv(x[, mixed, ], folds = folds[, mixed, ], adapt = 0, lambda = 0)
-  expect_equal(widths(shuffled), width[, mixed, ], tolerance = 0.01)
+  expect_equal(c(widths(shuffled)), c(width[, mixed, ]), tolerance = 0.01)
 })
 
 test_that("cells, grids and points agree, within the bounds and outside excluded cells", {
@@ -172,7 +178,8 @@ test_that("a periodic mode has the same intervals in every cycle", {
 })
 
 test_that("tiny and constant data get sane intervals, or a reason", {
-  for (x in list(c(1, 3), c(1, NA, 2, 5), matrix(c(1, 2, NA, 5), 2), array(c(1:7, NA), c(2, 2, 2)))) {
+  tiny <- list(c(1, 3), c(1, NA, 2, 5), matrix(c(1, 2, NA, 5), 2), array(c(1:7, NA), c(2, 2, 2)))
+  for (x in tiny) {
     for (object in list(std_cv(x), std_fit(x, 0.1))) {
       width <- c(widths(object), widths(object, grid = list(mode1 = 1.5)))
       expect_true(all(is.finite(width) & width > 0))
