@@ -3,7 +3,9 @@
 # `sizes`: the expected absolute error of every cell, in the units of x once scaled. `scores`: each
 # held-out error over the size that was expected of it.
 error_model <- function(scene) {
-  held_out <- scene$held_out[order(scene$held_out$fold), ]
+  # More errors than this would cost time and change nothing.
+  rows <- order(scene$held_out$fold)
+  held_out <- scene$held_out[rows[seq(1, length(rows), length.out = min(length(rows), 1e5))], ]
   unit <- mean(held_out$error)
   if (unit == 0) {
     return(list(sizes = 0 * scene$fitted, scores = held_out$error))

@@ -7,9 +7,9 @@ validate_fit <- function(fit) {
   misses <- lapply(seq_len(max(folds)), function(fold) {
     cells <- which(folds == fold)
     training <- without_cells(data, cells)
-    settings[names(standard)] <- estimate_standardisation(standard, training)
+    own <- replace(settings, names(standard), estimate_standardisation(standard, training))
     # A refit that stops short only makes the intervals a little wider.
-    refit <- suppressWarnings(solve_fit(training, settings, fit$control))
+    refit <- suppressWarnings(solve_fit(training, own, fit$control))
     (data$values - clamped_cells(refit))[cells]
   })
   list(folds = folds, misses = unlist(misses))

@@ -35,6 +35,7 @@ have them calibrated, include those levels in the data as \code{NA}.
 has seen it. Its own value therefore lies inside more often than \code{level} says.
 \item Give \code{predict()} the result of \code{std_cv()}, not its \code{fit}. The bases of that fit were adapted to
 all the observed cells, so refitting with them makes the intervals a little too narrow.
+\item A centre for each level of a mode makes them too narrow if a level has only a few observations.
 \item With fewer than about \code{1 / (1 - level)} held-out cells, Student's distribution supplies the
 tail. With none, there is no interval.
 }
