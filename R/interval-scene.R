@@ -20,7 +20,7 @@ error_scene <- function(fit, validation) {
     predicted = sorted(data$values - misses), misses = scaled(misses),
     residuals = scaled(data$values - fitted),
     scatter = if (!is.null(data$scatter)) scaled(sqrt(data$scatter / data$weights)),
-    weights = if (!is.null(data$weights)) sorted(data$weights / observation_counts(data))
+    weights = if (!is.null(data$weights)) sorted(data$weights / repeat_counts(data))
   )
 }
 
@@ -39,7 +39,7 @@ held_out_errors <- function(data, folds, misses, scale) {
   data.frame(cell = cell, fold = folds[cell], error = abs(error) / scale)
 }
 
-observation_counts <- function(data) {
+repeat_counts <- function(data) {
   if (is.null(data$scatter)) {
     return(1)
   }
