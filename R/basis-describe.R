@@ -22,7 +22,7 @@ describe_recipe <- function(basis) {
   } else {
     c(head, unlist(lapply(c("size", "moments", "period", "decay"), setting)))
   }
-  paste(c(parts, if (!is.null(basis$transform)) "adapted"), collapse = ", ")
+  paste(c(parts, if (!is.null(basis$warp)) "spacing evened", if (!is.null(basis$transform)) "adapted"), collapse = ", ")
 }
 
 #' @export

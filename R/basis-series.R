@@ -7,12 +7,29 @@ series_family <- function(name, frequency, values, derivatives = function(basis)
     weights <- cpp_decay_weights(
       frequency(basis$size), basis$decay, basis$knee %||% 1, basis$level %||% 1
     )
-    values(basis, (at - domain$start) / domain$length, deriv, weights / domain$length^deriv)
+    place <- warped_place(basis, at)
+    u <- (place$at - domain$start) / domain$length
+    functions <- values(basis, u, deriv, weights / domain$length^deriv)
+    if (is.null(basis$warp)) functions else functions * place$slope^deriv
   }
   list(
     name = name, complete = complete_series, evaluate = evaluate, reach = "range",
     derivatives = derivatives, frequency = frequency
   )
+}
+
+# A `warp` holds the coordinates and their places in steps. It spreads the steps, each with half a
+# step on either side, over the range, and is linear in between.
+warped_place <- function(basis, at) {
+  if (is.null(basis$warp)) {
+    return(list(at = at))
+  }
+  from <- c(basis$range[1], basis$warp[, 1], basis$range[2])
+  steps <- max(basis$warp[, 2]) + 1
+  to <- basis$range[1] + diff(basis$range) * c(0, (basis$warp[, 2] + 0.5) / steps, 1)
+  piece <- findInterval(at, from, all.inside = TRUE)
+  slope <- (diff(to) / diff(from))[piece]
+  list(at = to[piece] + slope * (at - from[piece]), slope = slope)
 }
 
 # The interval that is mapped onto [0, 1].
@@ -34,7 +51,8 @@ complete_series <- function(basis, axis) {
 # `distinct` counts the grid points that the functions can tell apart. More functions than that
 # coincide on the grid, and only a steep decay then keeps the rough ones out of the fit.
 complete_size <- function(basis, axis, largest_default, distinct) {
-  steps <- round(length(axis$coords) * series_domain(basis)$length / diff(default_range(axis)))
+  points <- if (is.null(basis$warp)) length(axis$coords) else max(basis$warp[, 2]) + 1
+  steps <- round(points * series_domain(basis)$length / diff(default_range(axis)))
   basis$decay <- basis$decay %||% 0
   basis$size <- basis$size %||% min(largest_default, distinct, max(steps, 1))
   if (basis$decay < 1 && is.null(basis$transform)) {

@@ -9,27 +9,46 @@ largest_size <- function(axis) {
 # Cosines have zero slope at the ends of their domain, so it reaches this far past the data.
 cosine_margin <- function(extent) ceiling(as.numeric(Sys.getenv("MARGIN", 0.15)) * extent) / extent
 
-# The completed recipes, at their largest, for one mode: `usual`, and perhaps `periodic`.
+# The completed recipes, at their largest, for one mode: `usual`, and perhaps alternatives.
 mode_recipes <- function(recipe, axis, unordered) {
-  extent <- length(axis$coords)
-  if (unordered) recipe <- basis_identity()
-  given <- recipe %||% basis_cosine()
-  recipes <- list(usual = given, periodic = if (is.null(recipe) && extent >= 6) basis_fourier())
-  lapply(Filter(Negate(is.null), recipes), function(candidate) {
-    if (is.null(basis_family(candidate)$frequency)) {
-      return(complete_basis(candidate, axis))
-    }
-    learn <- c(size = is.null(candidate$size), decay = is.null(candidate$decay))
-    if (candidate$family == "cosine" && all(learn) && is.null(candidate$range)) {
-      candidate$margin <- cosine_margin(extent)
-    }
-    candidate$size <- candidate$size %||% largest_size(axis)
-    structure(complete_basis(candidate, axis), learn = learn)
-  })
+  if (unordered) {
+    return(list(usual = largest_recipe(recipe %||% basis_identity(), axis)))
+  }
+  recipes <- list(usual = recipe %||% basis_cosine())
+  if (is.null(recipe) && length(axis$coords) >= 6) {
+    # That the ends meet is not enough to vouch for the fit beyond them.
+    recipes$periodic <- replace(basis_fourier(), "confined", TRUE)
+    recipes$evened <- evened_cosines(axis)
+  }
+  lapply(recipes, largest_recipe, axis)
+}
+
+# NULL unless the coordinates are far from even. Gaps then count as one, two or three steps.
+evened_cosines <- function(axis) {
+  coords <- sort(axis$coords)
+  gaps <- diff(coords)
+  if (mean(gaps) > 2.5 * stats::quantile(gaps, 0.2)) {
+    steps <- pmin(pmax(round(gaps / stats::median(gaps)), 1), 3)
+    replace(basis_cosine(), "warp", list(cbind(coords, cumsum(c(0, steps)))))
+  }
+}
+
+# Its attribute `learn` says which of the size and the decay are the search's to choose.
+largest_recipe <- function(recipe, axis) {
+  if (is.null(basis_family(recipe)$frequency)) {
+    return(complete_basis(recipe, axis))
+  }
+  learn <- c(size = is.null(recipe$size), decay = is.null(recipe$decay))
+  if (recipe$family == "cosine" && all(learn) && is.null(recipe$range)) {
+    recipe$margin <- cosine_margin(length(axis$coords))
+  }
+  recipe$size <- recipe$size %||% largest_size(axis)
+  recipe <- complete_basis(recipe, axis)
+  structure(recipe, learn = learn & recipe$size > 2)
 }
 
 core_family <- function(recipe, axis) {
-  learn <- attr(recipe, "learn") & isTRUE(recipe$size > 2)
+  learn <- attr(recipe, "learn")
   if (!any(learn)) {
     # Whatever the recipe makes is taken whole, with no further decay.
     functions <- core_bases(list(recipe), list(axis))
@@ -43,37 +62,56 @@ core_family <- function(recipe, axis) {
   )
 }
 
-adaptation_codes <- c(none = 0L, spectrum = 1L, covariance = 2L)
-
 # A covariance between levels says nothing about the levels that are missing, and cannot be learned
-# from few fibres. A spectrum can.
+# from few fibres or afforded for many levels. A spectrum can.
 mode_adaptation <- function(recipe, data, mode) {
   extent <- dim(data$values)[mode]
   if (recipe$family %in% c("matrix", "function") || !is.null(recipe$transform) || extent == 1) {
-    return("none")
+    return(list(spectrum_rounds = 0, learns_covariance = FALSE))
   }
-  long <- min(extent, recipe$size) > 300
+  short <- min(extent, recipe$size) <= 300
   if (recipe$family == "identity") {
-    return(if (long) "none" else "covariance")
+    return(list(spectrum_rounds = 0, learns_covariance = short))
   }
-  few_fibres <- length(data$values) / extent < as.numeric(Sys.getenv("FEW", 30))
-  gappy <- mean(level_counts(data, mode) == 0) > 0.1
-  if (long || few_fibres || gappy) "spectrum" else "covariance"
+  covariance <- short && length(data$values) / extent >= as.numeric(Sys.getenv("FEW", 30))
+  gappy <- length(empty_levels(data$values, mode)) > extent / 10
+  rounds <- if (!covariance) .Machine$integer.max else if (gappy) as.numeric(Sys.getenv("SR", 2)) else as.numeric(Sys.getenv("SR0", 0))
+  list(spectrum_rounds = rounds, learns_covariance = covariance)
 }
 
-mode_options <- function(recipes, data, mode) {
-  axis <- data$axes[[mode]]
+mode_options <- function(recipes, data, mode, adapt) {
+  adaptation <- mode_adaptation(recipes$usual, data, mode)
+  families <- lapply(recipes, core_family, data$axes[[mode]])
+  if (is_plain_identity(recipes$usual) && adaptation$learns_covariance && !isTRUE(adapt == 0)) {
+    families$usual <- label_family(recipes$usual$size)
+  }
+  # A search that starts smooth on a rough mode takes everything for noise, and never recovers.
+  rough <- recipes$usual$family == "identity" || !shows_order(data, mode)
+  families <- lapply(families, c, first_decay = if (rough) 0 else 1)
+  c(families, adaptation, periodic_ratio = 1 / (2 + 4 * (recipes$usual$margin %||% 0)))
+}
+
+# Labels usually have much in common. Rotating the identity so that its first function is the
+# constant, and giving the others one frequency, lets the search learn how much.
+label_family <- function(extent) {
   list(
-    family = core_family(recipes$usual, axis),
-    periodic = if (!is.null(recipes$periodic)) core_family(recipes$periodic, axis),
-    periodic_ratio = 1 / (2 + 4 * (recipes$usual$margin %||% 0)),
-    adaptation = adaptation_codes[[mode_adaptation(recipes$usual, data, mode)]]
+    functions = list(even_cosines(extent)), frequency = c(0, rep(0.5, extent - 1)), decay = NULL,
+    learn_size = FALSE
   )
 }
 
+even_cosines <- function(extent, size = extent) {
+  axis <- list(kind = "ordered", coords = seq_len(extent))
+  basis_matrix(complete_basis(basis_cosine(size, decay = 0), axis), axis)
+}
+
 learned_recipe <- function(recipes, learned) {
-  recipe <- if (learned$periodic) recipes$periodic else recipes$usual
-  learn <- attr(recipe, "learn") & isTRUE(recipe$size > 2)
+  recipe <- recipes[[learned$family]]
+  if (recipe$family == "identity") {
+    if (!is.null(learned$matrix)) recipe$transform <- learned$matrix / sqrt(recipe$size)
+    return(recipe)
+  }
+  learn <- attr(recipe, "learn")
   fields <- c(if (any(learn)) "size", if (isTRUE(learn["decay"])) c("decay", "knee", "level"))
   recipe[fields] <- learned[fields]
   recipe$transform <- learned$transform %||% recipe$transform

@@ -35,21 +35,25 @@ has_mixed_units <- function(data, mode) {
   length(jumps) > 0 && mean(jumps) > log(3) && max(jumps) > log(20)
 }
 
-# If the order of the levels means nothing, every cosine picks up about the same energy.
+# If the order of the levels means nothing, every cosine picks up about the same energy. Too few
+# levels, or none that differ, get the benefit of the doubt.
 shows_order <- function(data, mode) {
   axis <- data$axes[[mode]]
-  ranks <- list(kind = "ordered", coords = rank(axis$coords))
-  cosines <- basis_matrix(complete_basis(basis_cosine(largest_size(axis), 0), ranks), ranks)[, -1]
-  fibres <- unfold(data$values, mode)
-  fibres <- fibres - rep(colMeans(fibres, na.rm = TRUE), each = nrow(fibres))
-  fibres[is.na(fibres)] <- 0
-  if (all(fibres == 0)) {
+  size <- min(length(axis$coords), largest_size(axis))
+  if (size < 16) {
     return(TRUE)
   }
-  energy <- log(rowSums(cpp_expand(fibres / max(abs(fibres)), list(t(cosines), NULL), 2L)^2) + 1e-300)
-  rough <- utils::tail(energy, length(energy) / 2)
+  cosines <- even_cosines(length(axis$coords), size)[rank(axis$coords), -1]
+  weights <- cell_weights(data)
+  values <- replace(data$values, weights == 0, 0)
+  others <- seq_along(data$axes)[-mode]
+  means <- level_sums(weights * values, others) / pmax(level_sums(weights, others), 1e-300)
+  centred <- (values - on_cells(means, data)) * (weights > 0)
+  waves <- multiply_mode(centred / max(-min(centred), max(centred)), mode, t(cosines))
+  energy <- log(c(level_sums(waves^2, mode)) + 1e-300)
+  rough <- utils::tail(energy, size %/% 2)
   z <- (energy - mean(rough)) / stats::sd(rough)
-  smooth <- c(2, 8, 32)
+  smooth <- pmin(c(2, 8, 32), size %/% 2 - 1)
   !isTRUE(max(cumsum(z)[smooth] / sqrt(smooth * (1 + smooth / length(rough)))) < 3.5 && max(z) < 6)
 }
 

@@ -1,11 +1,11 @@
 # Hands the folds to the core's search, and turns its answer into the settings of a fit.
 run_search <- function(data, terms, plan, control) {
-  held_out <- lapply(seq_len(max(plan$folds)), function(fold) which(plan$folds == fold))
-  problems <- lapply(c(held_out, list(NULL)), split_problem, data, terms, plan$standard)
+  problems <- lapply(c(seq_len(max(plan$folds)), 0), split_problem, data, terms, plan)
   whole <- problems[[length(problems)]]
   learn_threshold <- terms$loss == "huber" && is.null(terms$threshold)
   options <- c(plan[c("lambda", "mu", "adapt")], whole[c("latent", "mode_weights")], list(
-    bases = list(), modes = Map(mode_options, plan$recipes, list(data), seq_along(data$axes)),
+    modes = Map(mode_options, plan$recipes, list(data), seq_along(data$axes), list(plan$adapt)),
+    bases = list(),
     robust = terms$loss == "huber", learn_threshold = learn_threshold
   ))
   found <- cpp_search(problems, options, control)
@@ -17,26 +17,35 @@ run_search <- function(data, terms, plan, control) {
   found
 }
 
-# The problem without the `held_out` cells, which play no part in its centre or scale. The search
-# leaves the bounds out, as they slow every fit, and only clamps its predictions to them.
-split_problem <- function(held_out, data, terms, standard) {
+# The problem without the cells that `fold` hides, which play no part in its centre or scale. Fold 0
+# hides none. The search leaves the bounds out, as they slow every fit, and only clamps to them.
+split_problem <- function(fold, data, terms, plan) {
   training <- data
-  if (length(held_out) > 0) {
-    training$values[held_out] <- NA
-    if (!is.null(data$weights)) training$weights[held_out] <- 0
+  if (fold > 0) {
+    hidden <- hidden_cells(plan$folds, fold)
+    training$values[hidden] <- NA
+    if (!is.null(data$weights)) training$weights[hidden] <- 0
   }
-  standard <- estimate_standardisation(standard, training)
+  standard <- estimate_standardisation(plan$standard, training)
   problem <- core_problem(training, c(standard, terms))
-  if (length(held_out) > 0) {
-    at <- function(levels) rep_len(on_cells(levels, data), length(data$values))[held_out]
+  if (fold > 0) {
+    held_out <- which(plan$folds == fold)
+    at <- function(levels) {
+      if (length(levels) == 1) rep(c(levels), length(held_out)) else on_cells(levels, data)[held_out]
+    }
     scales <- at(standard$scale) * problem$unit
     bound <- function(cells) if (length(cells) > 0) cells[held_out] else cells
     problem$held_out <- list(
       offsets = held_out - 1, values = (data$values[held_out] - at(standard$center)) / scales,
-      weights = at(data$weights %||% 1), scales = scales,
-      lower = bound(problem$lower), upper = bound(problem$upper)
+      weights = at(data$weights %||% 1), unseen = 1 * in_empty_slice(held_out, training),
+      scales = scales, lower = bound(problem$lower), upper = bound(problem$upper)
     )
   }
   problem[c("lower", "upper", "standard")] <- list(double(), double(), standard)
   problem
+}
+
+in_empty_slice <- function(cells, data) {
+  position <- arrayInd(cells, dim(data$values))
+  Reduce(`|`, lapply(seq_along(data$axes), function(k) position[, k] %in% empty_levels(data$values, k)))
 }

@@ -59,7 +59,8 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
 
   plan <- c(fixed, list(adapt = adapt, recipes = recipes, folds = folds, standard = standard))
   found <- run_search(data, terms, plan, control)
-  new_cv(solve_fit(data, found$settings, control, start = found$fitted), found, folds)
+  fit <- solve_fit(data, found$settings, control, start = found$fitted)
+  new_cv(restrain_extrapolation(fit), found, structure(folds, hidden = NULL))
 }
 
 # Largest first, so that each fit starts from a simpler one.

@@ -125,6 +125,11 @@ solve_fit <- function(data, settings, control, start = NULL) {
 
 fit_format <- 1L
 
+fit_settings <- c(
+  "lambda", "mu", "basis", "center", "scale", "penalty", "mode_weights", "loss", "threshold",
+  "lower", "upper"
+)
+
 new_fit <- function(data, settings, solution, unit, control) {
   # Repeated observations of a cell are fitted by their mean. Their spread adds a constant.
   spread <- sum(data$scatter / on_cells(settings$scale, data)^2, na.rm = TRUE)

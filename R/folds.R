@@ -1,4 +1,6 @@
-# An integer array like the data: the fold that holds each cell out, or 0.
+# An integer array like the data: the fold that holds each cell out, or 0. Where folds cross,
+# as rows and columns do, a cell is scored in one of them and hidden from the others too: see
+# hidden_cells().
 resolve_folds <- function(folds, data, unordered, seed) {
   if (length(folds) > 1 || is.list(folds)) {
     return(given_folds(folds, data))
@@ -35,10 +37,15 @@ draw_folds <- function(data, unordered, count) {
   share <- min(1 / count, 1 / 8)
   seed <- sample.int(.Machine$integer.max, 1)
   drawn <- cpp_folds(take(cell_kinds(data, unordered), arranged), count, share, seed)
-  folds <- take(array(drawn, dim(data$values)), lapply(arranged, order))
-  folds <- keep_levels_known(folds, data, which(unordered))
-  array(match(folds, which(tabulate(folds, count) > 0), nomatch = 0L), dim(folds))
+  original <- take(array(seq_along(data$values), dim(data$values)), arranged)
+  hidden <- lapply(drawn, function(offsets) keep_levels_known(original[offsets + 1], data, unordered))
+  folds <- array(0L, dim(data$values))
+  for (fold in rev(seq_len(count))) folds[hidden[[fold]]] <- fold
+  used <- which(tabulate(folds, count) > 0)
+  structure(match(folds, used, nomatch = 0L), dim = dim(folds), hidden = hidden[used])
 }
+
+hidden_cells <- function(folds, fold) attr(folds, "hidden")[[fold]] %||% which(folds == fold)
 
 # 0 for an observed cell, 1 for a gap, and 2 for a cell that cannot be filled.
 cell_kinds <- function(data, unordered) {
@@ -54,14 +61,14 @@ cell_kinds <- function(data, unordered) {
 level_counts <- function(data, mode) c(level_sums(1 * !is.na(data$values), mode))
 
 # Nothing can be predicted for a label that a fold hides altogether, or from no cell at all.
-keep_levels_known <- function(folds, data, modes) {
-  if (sum(!is.na(data$values)) == 1) folds[] <- 0L
-  for (k in modes) {
-    counts <- level_counts(data, k)
-    for (fold in seq_len(max(folds))) {
-      hidden <- counts > 0 & c(level_sums(1 * (folds == fold), k)) == counts
-      if (any(hidden)) folds[folds == fold & hidden[slice.index(folds, k)]] <- 0L
-    }
+keep_levels_known <- function(cells, data, unordered) {
+  if (length(cells) == sum(!is.na(data$values))) {
+    return(integer())
   }
-  folds
+  for (k in which(unordered)) {
+    counts <- level_counts(data, k)
+    level <- arrayInd(cells, dim(data$values))[, k]
+    cells <- cells[(tabulate(level, length(counts)) < counts)[level]]
+  }
+  cells
 }

@@ -28,7 +28,9 @@ unknown_positions <- function(fit, k, at) {
 # A centre or scale with a value for each of several cycles does not repeat, whatever the basis.
 extends_periodically <- function(fit, k) {
   steady <- !any(k == c(varying_modes(fit$center), varying_modes(fit$scale)))
-  basis_family(fit$basis[[k]])$reach == "everywhere" && (steady || !is.null(single_cycle(fit, k)))
+  basis <- fit$basis[[k]]
+  basis_family(basis)$reach == "everywhere" && is.null(basis$confined) &&
+    (steady || !is.null(single_cycle(fit, k)))
 }
 
 # The period of a mode whose coordinates all lie within one cycle, otherwise NULL.

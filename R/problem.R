@@ -32,7 +32,9 @@ resolve_bound <- function(bound, data, arg, absent) {
   if (!is.numeric(bound) || anyNA(bound) || any(bound == -absent)) {
     abort("`", arg, "` must be a number or a numeric array, with ", absent, " for no bound.")
   }
-  as_levels(bound, data, arg)
+  bound <- as_levels(bound, data, arg)
+  # A table may have no row for a cell.
+  replace(bound, is.na(bound), absent)
 }
 
 is_bounded <- function(terms) any(is.finite(terms$lower), is.finite(terms$upper))
@@ -42,9 +44,11 @@ as_levels <- function(x, data, arg) {
   if (length(x) == 1) as.double(x) else align_modes(x, data, arg)
 }
 
-on_cells <- function(levels, data) {
-  if (length(levels) == 1) c(levels) else broadcast(levels, dim(data$values))
+on_levels <- function(levels, extent) {
+  if (length(levels) == 1) c(levels) else broadcast(levels, extent)
 }
+
+on_cells <- function(levels, data) on_levels(levels, dim(data$values))
 
 # Zero where nothing was observed.
 cell_weights <- function(data) data$weights %||% (1 * !is.na(data$values))

@@ -56,17 +56,16 @@ fill_levels <- function(levels, axes, otherwise) {
 
 is_ordered <- function(axis) axis$kind == "ordered"
 
-# Measuring from one observed value keeps the digits of data with a large offset, and makes the
-# mean of a constant array exact.
+# A second pass recovers the digits that a large offset costs, and makes a constant's mean exact.
 level_means <- function(values, weights, modes, axes) {
-  origin <- values[which.max(weights)]
-  weighted <- weights * (values - origin)
-  overall <- sum(weighted) / sum(weights)
+  totals <- level_sums(weights, modes)
+  means <- level_sums(weights * values, modes) / totals
+  rest <- values - on_levels(replace(means, totals == 0, 0), dim(values))
+  means <- means + level_sums(weights * rest, modes) / totals
   if (length(modes) == 0) {
-    return(origin + overall)
+    return(c(means))
   }
-  means <- level_sums(weighted, modes) / level_sums(weights, modes)
-  origin + fill_levels(means, axes, overall)
+  fill_levels(means, axes, sum(means * totals, na.rm = TRUE) / sum(totals))
 }
 
 # The root mean square. A level with no spread counts as one with no observation.

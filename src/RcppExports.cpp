@@ -24,7 +24,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_folds
-Rcpp::IntegerVector cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed);
+Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed);
 RcppExport SEXP _smoothtucker_cpp_folds(SEXP cellsSEXP, SEXP foldsSEXP, SEXP shareSEXP, SEXP seedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;

@@ -70,6 +70,10 @@ Rcpp::NumericVector as_array(const st::Matrix& x) {
   return as_array(x.data(), {x.rows(), x.cols()});
 }
 
+Rcpp::RObject as_array(const std::optional<st::Matrix>& x) {
+  return x ? Rcpp::RObject(as_array(*x)) : Rcpp::RObject();
+}
+
 st::Observations as_observations(const Rcpp::List& problem) {
   st::Observations data{shape_of(problem["values"]), view(problem["values"]),
                         view(problem["weights"]),    problem["threshold"],
@@ -92,15 +96,19 @@ std::optional<Value> as_optional(SEXP x) {
 
 st::Family as_family(const Rcpp::List& family) {
   return {as_factors(family["functions"])[0], view(family["frequency"]),
-          as_optional<double>(family["decay"]), family["learn_size"]};
+          as_optional<double>(family["decay"]), family["first_decay"], family["learn_size"]};
 }
 
 st::SearchPlan as_plan(const Rcpp::List& plan) {
   std::vector<st::ModeOptions> modes;
   for (const Rcpp::List mode : Rcpp::List(plan["modes"])) {
-    modes.push_back({as_family(mode["family"]), std::nullopt, mode["periodic_ratio"],
-                     static_cast<st::Adaptation>(Rcpp::as<int>(mode["adaptation"]))});
-    if (!Rf_isNull(mode["periodic"])) modes.back().periodic = as_family(mode["periodic"]);
+    const auto family = [&](const char* name) -> std::optional<st::Family> {
+      if (!mode.containsElementNamed(name)) return std::nullopt;
+      return as_family(mode[name]);
+    };
+    modes.push_back({as_family(mode["usual"]), family("periodic"), family("evened"),
+                     mode["periodic_ratio"], Rcpp::as<int>(mode["spectrum_rounds"]),
+                     mode["learns_covariance"]});
   }
   return {std::move(modes),
           as_model(plan),
@@ -122,6 +130,7 @@ st::Splits as_splits(const Rcpp::List& problems) {
     splits.held_out.push_back({{cells.begin(), cells.end()},
                                view(fold["values"]),
                                view(fold["weights"]),
+                               view(fold["unseen"]),
                                view(fold["scales"]),
                                view(fold["lower"]),
                                view(fold["upper"])});
@@ -133,13 +142,16 @@ Rcpp::NumericVector as_vector(const st::Vector& x) { return {x.data(), x.data() 
 
 using Rcpp::Named;
 
-Rcpp::List as_list(const st::ModeBasis& basis, const st::ModeOptions& options) {
-  Rcpp::RObject transform;
-  if (basis.transform()) transform = as_array(*basis.transform());
-  return Rcpp::List::create(Named("periodic") = &basis.family() != &options.family,
-                            Named("size") = static_cast<int>(basis.size()),
-                            Named("decay") = basis.decay().rate, Named("knee") = basis.decay().knee,
-                            Named("level") = basis.decay().level, Named("transform") = transform);
+Rcpp::List as_list(const st::ModeBasis& basis, const st::ModeOptions& options,
+                   const std::optional<st::Matrix>& matrix) {
+  const auto is = [&](const auto& family) { return family && &*family == &basis.family(); };
+  return Rcpp::List::create(
+      Named("family") = is(options.periodic) ? "periodic"
+                        : is(options.evened) ? "evened"
+                                             : "usual",
+      Named("size") = static_cast<int>(basis.size()), Named("decay") = basis.decay().rate,
+      Named("knee") = basis.decay().knee, Named("level") = basis.decay().level,
+      Named("transform") = as_array(basis.transform()), Named("matrix") = as_array(matrix));
 }
 
 Rcpp::List as_list(const st::Trial& trial) {
@@ -163,7 +175,7 @@ Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options,
       control["progress"]);
   Rcpp::List bases;
   for (st::Index k = 0; k < st::count(plan.modes); ++k) {
-    bases.push_back(as_list(result.belief.bases[k], plan.modes[k]));
+    bases.push_back(as_list(result.belief.bases[k], plan.modes[k], result.matrices[k]));
   }
   Rcpp::List trials;
   for (const st::Trial& trial : result.trials) trials.push_back(as_list(trial));
@@ -174,11 +186,15 @@ Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed) {
+Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed) {
   const Rcpp::IntegerVector extent = cells.attr("dim");
   st::Mask mask{{extent.begin(), extent.end()}, {}};
   for (const int cell : cells) mask.cells.push_back(static_cast<st::Cell>(cell));
-  return Rcpp::wrap(st::draw_folds(mask, {folds, share, static_cast<std::uint64_t>(seed)}));
+  Rcpp::List offsets;
+  for (const auto& fold : st::draw_folds(mask, {folds, share, static_cast<std::uint64_t>(seed)})) {
+    offsets.push_back(Rcpp::NumericVector(fold.begin(), fold.end()));
+  }
+  return offsets;
 }
 
 // [[Rcpp::export(rng = false)]]

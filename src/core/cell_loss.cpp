@@ -59,6 +59,10 @@ void CellLoss::resting_state(const VectorIn& fitted, VectorOut s) const {
   s = root_.array() * (fitted.array() + stiffness_.array() * slope / step);
 }
 
+double CellLoss::largest_cell(const VectorIn& move) const {
+  return (move.array().abs() / root_.array().max(std::numeric_limits<double>::min())).maxCoeff();
+}
+
 double CellLoss::cell_loss(Index i, double x) const {
   const double miss = std::abs(data_.values[i] - x);
   const double inner = std::min(miss, data_.huber_threshold);

@@ -19,6 +19,7 @@ class CellLoss final : public DataTerm {
   void prox(const VectorIn& s, VectorOut z) override;
   void resting_state(const VectorIn& fitted, VectorOut s) const override;
 
+  double largest_cell(const VectorIn& move) const override;
   Misfit misfit(const VectorIn& v) override;
   DualPoint dual_point(const VectorIn& multiplier, const VectorIn& v) override;
 

@@ -35,6 +35,9 @@ class DataTerm : public Block {
   // The state s at which the block would rest if `fitted` were the optimum's cells.
   virtual void resting_state(const VectorIn& fitted, VectorOut s) const = 0;
 
+  // The largest change of a cell that a change `move` of z means.
+  virtual double largest_cell(const VectorIn& /*move*/) const { return 0; }
+
   // The least-squares coefficients of cells that cover the whole grid.
   Vector coefficients_of(const VectorIn& fitted);
 

@@ -52,7 +52,10 @@ Evidence::Evidence(const Observations& data, const DataTerm& term, Vector w, dou
   freedom_ = term.curvature.array() / (term.curvature.array() + ridge);
   const double df = std::clamp(freedom_.sum(), kNegligible, n * (1 - 1e-6));
   amplitude_ = (w_.squaredNorm() + kNegligible) / df;
-  noise_ = std::max(squares / (n - df), kNegligible * data.total_weight / n);
+  // Exact data would otherwise drive the ridge to where rounding decides the fit.
+  constexpr double kLeastNoise = 1e-7;
+  const double mean_weight = data.total_weight / n;
+  noise_ = std::clamp(squares / (n - df), kLeastNoise * mean_weight, knob("NMAX", 1) * mean_weight);
   const double log_determinant = (1 + term.curvature.array() / ridge).log().sum() -
                                  n * std::log1p(-df / n) + cells * std::log1p(-df / cells);
   deviance_ = std::log(squares / data.total_weight + 2 * mu * w_.squaredNorm() + kNegligible) +

@@ -25,6 +25,8 @@ class Evidence {
   // `w` is the solver's ridge fit at `mu`, and `squares` its weighted sum of squared residuals.
   Evidence(const Observations& data, const DataTerm& term, Vector w, double mu, double squares);
 
+  const Vector& coefficients() const { return w_; }
+  const Shape& shape() const { return shape_; }
   double amplitude() const { return amplitude_; }
   double noise() const { return noise_; }
   // Minus twice the log marginal likelihood per observation, up to a constant.

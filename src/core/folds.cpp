@@ -9,119 +9,146 @@ namespace smoothtucker {
 
 namespace {
 
+using Cells = std::vector<Index>;
+
+// A few times the reach of the shapes, so that most of them fit in one tile.
+Shape tile_for(const Shapes& shapes, const Shape& grid) {
+  Shape tile;
+  for (Index k = 0; k < count(grid); ++k) {
+    const double side = shapes.reach[k] < 1.5 ? 1 : std::ceil(3 * shapes.reach[k]);
+    tile.push_back(static_cast<Index>(std::min(side, static_cast<double>(grid[k]))));
+  }
+  return tile;
+}
+
+// Halves the tile along the modes that the shapes do not span. False if that changes nothing.
+bool shrink_tile(const Shapes& shapes, Shape& tile) {
+  const Shape before = tile;
+  for (Index k = 0; k < count(tile); ++k) {
+    if (std::isfinite(shapes.reach[k])) tile[k] = ceil_divide(tile[k], 2);
+  }
+  return tile != before;
+}
+
 class FoldDrawer {
  public:
   FoldDrawer(const Mask& mask, std::uint64_t seed)
-      : mask_(mask), gaps_(describe_gaps(mask)), engine_(seed), folds_(mask.cells.size()) {
-    for (Index i = 0; i < count(folds_); ++i) {
-      if (mask.cells[i] == Cell::kObserved) observed_.push_back(i);
+      : mask_(mask), engine_(seed), last_fold_(mask.cells.size(), -1) {
+    for (Index i = 0; i < count(mask.cells); ++i) {
+      if (mask.cells[i] == Cell::kObserved) unused_.push_back(i);
     }
-    for (Index k = 0; k < count(mask.shape); ++k) {
-      const double side = gaps_.reach[k] < 1.5 ? 1 : std::ceil(3 * gaps_.reach[k]);
-      tile_.push_back(static_cast<Index>(std::min(side, static_cast<double>(mask.shape[k]))));
-    }
+    observed_ = count(unused_);
   }
 
-  std::vector<int> draw(const FoldPlan& plan) {
-    const double size = plan.share * static_cast<double>(count(observed_));
-    const auto shaped = static_cast<double>(count(gaps_.shaped));
-    const double shaped_share =
-        shaped / std::max(1.0, shaped + static_cast<double>(gaps_.scattered));
-    std::vector<Index> copied;
-    for (int fold = 1; fold <= plan.folds; ++fold) {
-      copied.push_back(copy_shapes(fold, static_cast<Index>(std::ceil(size * shaped_share))));
-    }
-    for (int fold = 1; fold <= plan.folds; ++fold) {
-      const double rest = copied[fold - 1] > 0 ? size * (1 - shaped_share) : std::max(size, 1.0);
-      scatter(fold, std::lround(rest));
+  std::vector<Cells> draw(const FoldPlan& plan) {
+    const GapPattern gaps = describe_gaps(mask_);
+    Index total = gaps.scattered;
+    for (const Shapes& kind : gaps.kinds) total += count(kind.cells);
+    const double size = plan.share * static_cast<double>(observed_);
+    const auto quota = [&](Index cells) {
+      return size * static_cast<double>(cells) / static_cast<double>(std::max(total, Index{1}));
+    };
+    while (count(folds_) < plan.folds) {
+      folds_.emplace_back();
+      for (const Shapes& kind : gaps.kinds) {
+        if (!kind.cells.empty()) copy_shapes(kind, quota(count(kind.cells)));
+      }
+      scatter(std::lround(quota(gaps.scattered)));
+      if (folds_.back().empty()) scatter(std::lround(std::max(size, 1.0)));
     }
     return folds_;
   }
 
  private:
-  using Pieces = std::map<std::uint64_t, std::vector<Index>>;
+  using Pieces = std::map<std::uint64_t, Cells>;
 
   // The standard distributions differ between compilers; the engine does not.
   Index below(Index n) { return static_cast<Index>(engine_() % static_cast<std::uint64_t>(n)); }
+  int fold() const { return static_cast<int>(folds_.size()) - 1; }
 
-  Pieces shifted_pieces();
-  bool shrink_tiles();
-  Index copy_shapes(int fold, Index wanted);
-  void scatter(int fold, Index wanted);
+  void hide(Index cell) {
+    last_fold_[cell] = fold();
+    folds_.back().push_back(cell);
+  }
+
+  Pieces shifted_pieces(const Shapes& shapes, const Shape& tile);
+  bool is_welcome(const Cells& piece) const;
+  void copy_shapes(const Shapes& shapes, double wanted);
+  void scatter(Index wanted);
 
   const Mask& mask_;
-  GapPattern gaps_;
   std::mt19937_64 engine_;
-  std::vector<int> folds_;
-  std::vector<Index> observed_;
-  Shape tile_;  // a few times the reach of the shapes, so that most of them fit in one
+  std::vector<Cells> folds_;
+  std::vector<int> last_fold_;  // to hide each cell, or -1
+  Cells unused_;
+  Index observed_;
 };
 
-// The free cells under the shapes after a random cyclic shift, by tile, in random order.
-FoldDrawer::Pieces FoldDrawer::shifted_pieces() {
-  const Shape& shape = mask_.shape;
+// The observed cells under the shapes after a random cyclic shift, by tile, in random order.
+FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape& tile) {
+  const Shape& grid = mask_.shape;
   Shape shift;
-  for (const Index extent : shape) shift.push_back(below(extent));
+  for (const Index extent : grid) shift.push_back(below(extent));
   const std::uint64_t scramble = engine_() | 1U;
   const std::uint64_t offset = engine_();
   Pieces pieces;
-  for (Index rest : gaps_.shaped) {
+  for (Index rest : shapes.cells) {
     Index cell = 0;
-    Index tile = 0;
-    for (Index k = 0, step = 1; k < count(shape); step *= shape[k], rest /= shape[k], ++k) {
-      const Index level = (rest % shape[k] + shift[k]) % shape[k];
+    Index piece = 0;
+    for (Index k = 0, step = 1; k < count(grid); step *= grid[k], rest /= grid[k], ++k) {
+      const Index level = (rest % grid[k] + shift[k]) % grid[k];
       cell += step * level;
-      tile += step * (level / tile_[k]);
+      piece += step * (level / tile[k]);
     }
-    if (mask_.cells[cell] != Cell::kObserved || folds_[cell] != 0) continue;
-    std::uint64_t key = static_cast<std::uint64_t>(tile) * scramble + offset;
-    key = (key ^ (key >> 32U)) * scramble;
-    pieces[key].push_back(cell);
+    if (mask_.cells[cell] != Cell::kObserved || last_fold_[cell] == fold()) continue;
+    const std::uint64_t key = static_cast<std::uint64_t>(piece) * scramble + offset;
+    pieces[(key ^ (key >> 32U)) * scramble].push_back(cell);
   }
   return pieces;
 }
 
-// Halves the tiles along the modes that the shapes do not span. False if that changes nothing.
-bool FoldDrawer::shrink_tiles() {
-  const Shape before = tile_;
-  for (Index k = 0; k < count(tile_); ++k) {
-    if (std::isfinite(gaps_.reach[k])) tile_[k] = ceil_divide(tile_[k], 2);
-  }
-  return tile_ != before;
+// It must leave half of the data to train on, and be more than a repeat of earlier folds.
+bool FoldDrawer::is_welcome(const Cells& piece) const {
+  const auto is_new = [&](Index cell) { return last_fold_[cell] < 0; };
+  return 2 * (count(folds_.back()) + count(piece)) <= observed_ &&
+         3 * std::count_if(piece.begin(), piece.end(), is_new) >= count(piece);
 }
 
-// Whole tiles are taken, so dense gaps are thinned without losing their shape.
-Index FoldDrawer::copy_shapes(int fold, Index wanted) {
-  if (wanted == 0) return 0;
-  const Index attempts = std::min(8 + 4 * wanted, 8 + 2 * count(folds_) / count(gaps_.shaped));
-  const Index fair = count(observed_) / 4;
-  Index taken = 0;
-  for (Index attempt = 0; attempt < attempts && taken < wanted; ++attempt) {
-    for (const auto& [key, cells] : shifted_pieces()) {
-      if (count(cells) > std::max(fair, wanted) && shrink_tiles()) break;
-      if (2 * (taken + count(cells)) > count(observed_)) continue;
-      for (const Index cell : cells) folds_[cell] = fold;
-      taken += count(cells);
-      if (taken >= wanted) break;
+// Whole tiles are taken, so dense gaps are thinned without losing their shape. The tile that would
+// pass the quota is taken by lot, lest a rare kind of gap weigh more in the folds than it should.
+void FoldDrawer::copy_shapes(const Shapes& shapes, double wanted) {
+  Shape tile = tile_for(shapes, mask_.shape);
+  const Index attempts = 8 + 2 * count(mask_.cells) / count(shapes.cells);
+  for (Index attempt = 0; attempt < attempts; ++attempt) {
+    for (const auto& [key, piece] : shifted_pieces(shapes, tile)) {
+      if (4 * count(piece) > observed_ && shrink_tile(shapes, tile)) break;
+      if (!is_welcome(piece)) continue;
+      const auto size = static_cast<double>(count(piece));
+      const bool is_main_kind =
+          folds_.back().empty() && 16 * wanted > static_cast<double>(observed_);
+      if (is_main_kind || static_cast<double>(below(count(piece))) < wanted) {
+        for (const Index cell : piece) hide(cell);
+      }
+      wanted -= size;
+      if (wanted <= 0) return;
     }
   }
-  return taken;
 }
 
-void FoldDrawer::scatter(int fold, Index wanted) {
-  while (wanted > 0 && !observed_.empty()) {
-    std::swap(observed_[below(count(observed_))], observed_.back());
-    int& owner = folds_[observed_.back()];
-    observed_.pop_back();
-    if (owner != 0) continue;
-    owner = fold;
+void FoldDrawer::scatter(Index wanted) {
+  while (wanted > 0 && !unused_.empty()) {
+    std::swap(unused_[below(count(unused_))], unused_.back());
+    const Index cell = unused_.back();
+    unused_.pop_back();
+    if (last_fold_[cell] >= 0) continue;
+    hide(cell);
     --wanted;
   }
 }
 
 }  // namespace
 
-std::vector<int> draw_folds(const Mask& mask, const FoldPlan& plan) {
+std::vector<Cells> draw_folds(const Mask& mask, const FoldPlan& plan) {
   return FoldDrawer(mask, plan.seed).draw(plan);
 }
 

@@ -11,9 +11,10 @@ struct FoldPlan {
   std::uint64_t seed;
 };
 
-// The fold, from 1, that holds each cell out, or 0. Folds imitate the gaps: shaped ones are copied
-// to other places, and scattered cells are added in the proportion that the gaps have.
-std::vector<int> draw_folds(const Mask& mask, const FoldPlan& plan);
+// The observed cells that each fold hides. Folds imitate the gaps: shaped ones are copied to other
+// places, and scattered cells are added, in the proportions that the gaps have. Two folds share
+// cells only where their shapes cross.
+std::vector<std::vector<Index>> draw_folds(const Mask& mask, const FoldPlan& plan);
 
 }  // namespace smoothtucker
 

@@ -11,6 +11,16 @@ namespace {
 
 using Flags = std::vector<std::uint8_t>;
 
+// Calls visit(first, step) for each fibre along `mode`: its cells are first, first + step, ...
+template <typename Visit>
+void for_each_fibre(const Shape& shape, Index mode, const Visit& visit) {
+  const Index step = cell_count(Shape(shape.begin(), shape.begin() + mode));
+  const Index cells = cell_count(shape);
+  for (Index block = 0; block < cells; block += step * shape[mode]) {
+    for (Index first = block; first < block + step; ++first) visit(first, step);
+  }
+}
+
 // Among neighbours along one mode that both exist, the number of pairs with 0, 1 and 2 flags.
 std::array<double, 3> count_pairs(const Mask& mask, const Flags& flags, Index mode) {
   std::array<Index, 3> pairs{};
@@ -35,31 +45,36 @@ double scatter_rate(const Mask& mask, const Flags& gaps) {
   return rate;
 }
 
-// Flags the runs of gaps that are at least `shortest` long, and the slices with no observation.
-void flag_shapes(const Mask& mask, Index mode, double shortest, Flags& shaped) {
+void flag_runs(const Mask& mask, Index mode, double shortest, Flags& flags) {
   const Index extent = mask.shape[mode];
-  Flags seen(extent);
   for_each_fibre(mask.shape, mode, [&](Index first, Index step) {
     Index run = 0;
     for (Index level = 0; level <= extent; ++level) {
-      const Cell cell = level < extent ? mask.cells[first + level * step] : Cell::kAbsent;
-      if (cell == Cell::kObserved) seen[level] = 1;
-      if (cell == Cell::kGap) {
+      if (level < extent && mask.cells[first + level * step] == Cell::kGap) {
         ++run;
         continue;
       }
       if (static_cast<double>(run) < shortest) run = 0;
-      for (; run > 0; --run) shaped[first + (level - run) * step] = 1;
+      for (; run > 0; --run) flags[first + (level - run) * step] = 1;
     }
   });
-  if (std::find(seen.begin(), seen.end(), 0) == seen.end()) return;
+}
+
+Flags flag_empty_slices(const Mask& mask, Index mode) {
+  Flags seen(mask.shape[mode]);
   for_each_fibre(mask.shape, mode, [&](Index first, Index step) {
-    for (Index level = 0; level < extent; ++level) {
-      if (seen[level] == 0 && mask.cells[first + level * step] == Cell::kGap) {
-        shaped[first + level * step] = 1;
-      }
+    for (Index level = 0; level < count(seen); ++level) {
+      if (mask.cells[first + level * step] == Cell::kObserved) seen[level] = 1;
     }
   });
+  Flags flags(mask.cells.size());
+  for (Index level = 0; level < count(seen); ++level) {
+    if (seen[level] != 0) continue;
+    for_each_fibre(mask.shape, mode, [&](Index first, Index step) {
+      flags[first + level * step] = mask.cells[first + level * step] == Cell::kGap ? 1 : 0;
+    });
+  }
+  return flags;
 }
 
 // 1 / (1 - correlation between neighbours), which is 1 for independent cells.
@@ -71,25 +86,37 @@ double reach_along(const Mask& mask, const Flags& shaped, Index mode) {
   return 2 * share * (1 - share) * pairs / one;
 }
 
+Shapes shapes_of(const Mask& mask, const Flags& flags) {
+  Shapes shapes;
+  for (Index i = 0; i < count(flags); ++i) {
+    if (flags[i] != 0) shapes.cells.push_back(i);
+  }
+  if (shapes.cells.empty()) return shapes;
+  for (Index k = 0; k < count(mask.shape); ++k) shapes.reach.push_back(reach_along(mask, flags, k));
+  return shapes;
+}
+
 }  // namespace
 
-GapPattern describe_gaps(const Mask& mask) {
+// Past the empty slices, a gap has a shape if it lies in a run too long to be chance.
+GapPattern describe_gaps(Mask mask) {
   constexpr double kTooUnlikely = 1e-4;
+  GapPattern pattern;
+  for (Index k = 0; k < count(mask.shape); ++k) {
+    pattern.kinds.push_back(shapes_of(mask, flag_empty_slices(mask, k)));
+  }
+  for (const Shapes& slices : pattern.kinds) {
+    for (const Index cell : slices.cells) mask.cells[cell] = Cell::kAbsent;
+  }
   Flags gaps(mask.cells.size());
   std::transform(mask.cells.begin(), mask.cells.end(), gaps.begin(),
                  [](Cell cell) { return cell == Cell::kGap; });
   const double rate = std::min(scatter_rate(mask, gaps), 1 - 1e-9);
   const double shortest = std::max(2.0, std::log(kTooUnlikely) / std::log(rate));
-  Flags shaped(gaps.size());
-  for (Index k = 0; k < count(mask.shape); ++k) flag_shapes(mask, k, shortest, shaped);
-
-  GapPattern pattern;
-  for (Index i = 0; i < count(gaps); ++i) {
-    if (shaped[i] != 0) pattern.shaped.push_back(i);
-    pattern.scattered += gaps[i] - shaped[i];
-  }
-  for (Index k = 0; k < count(mask.shape); ++k)
-    pattern.reach.push_back(reach_along(mask, shaped, k));
+  Flags runs(gaps.size());
+  for (Index k = 0; k < count(mask.shape); ++k) flag_runs(mask, k, shortest, runs);
+  pattern.kinds.push_back(shapes_of(mask, runs));
+  pattern.scattered = std::count(gaps.begin(), gaps.end(), 1) - count(pattern.kinds.back().cells);
   return pattern;
 }
 

@@ -15,25 +15,19 @@ struct Mask {
   std::vector<Cell> cells;
 };
 
-// The gaps, split into those that fall like independent draws and those that have a shape.
-struct GapPattern {
-  Index scattered = 0;
-  std::vector<Index> shaped;
-  // Along each mode: how far the shapes reach, which is infinite where they span it.
+// Gaps of one kind that have a shape.
+struct Shapes {
+  std::vector<Index> cells;
+  // Along each mode: how far they reach, which is infinite where they span it.
   std::vector<double> reach;
 };
 
-GapPattern describe_gaps(const Mask& mask);
+struct GapPattern {
+  std::vector<Shapes> kinds;  // each mode's empty slices, and then the fibres, blocks and clouds
+  Index scattered = 0;        // the rest, which fall like independent draws
+};
 
-// Calls visit(first, step) for each fibre along `mode`: its cells are first, first + step, ...
-template <typename Visit>
-void for_each_fibre(const Shape& shape, Index mode, const Visit& visit) {
-  const Index step = cell_count(Shape(shape.begin(), shape.begin() + mode));
-  const Index cells = cell_count(shape);
-  for (Index block = 0; block < cells; block += step * shape[mode]) {
-    for (Index first = block; first < block + step; ++first) visit(first, step);
-  }
-}
+GapPattern describe_gaps(Mask mask);
 
 }  // namespace smoothtucker
 

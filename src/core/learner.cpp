@@ -9,8 +9,14 @@ namespace smoothtucker {
 
 namespace {
 // Accurate enough to learn from and to compare. Later solves continue from these in any case.
-Stopping rough() { return {knob("TOL", 1e-3), static_cast<Index>(knob("MAXIT", 40)), false}; }
+Stopping rough() { return {knob("TOL", 2e-4), static_cast<Index>(knob("MAXIT", 200)), false}; }
 }  // namespace
+
+double Belief::basis_variance() const {
+  double variance = 1;
+  for (const ModeBasis& basis : bases) variance *= basis.variance();
+  return variance;
+}
 
 Factors Belief::matrices(const Context& context) const {
   Factors factors(bases.size());
@@ -54,13 +60,13 @@ Vector Learner::fit_at(const Model& model, const Penalties& penalties) {
 // The two penalties press equally on the size of w when lambda |w|_* = 2 mu |w|^2.
 double Learner::natural_lambda(const Model& model) {
   if (natural_lambda_) return *natural_lambda_;
-  const Vector& w = belief_.coefficients;
+  const Vector& w = belief_.evidence->coefficients();
   double sum = 0;
   double least = kInfinity;
-  for (Index k = 0; k < count(belief_.shape); ++k) {
+  for (Index k = 0; k < count(belief_.evidence->shape()); ++k) {
     if (model.mode_weights[k] == 0) continue;
-    const double norm =
-        model.mode_weights[k] * mode_singular_values(context_, w, belief_.shape, k).sum();
+    const double norm = model.mode_weights[k] *
+                        mode_singular_values(context_, w, belief_.evidence->shape(), k).sum();
     sum += norm;
     least = std::min(least, norm);
   }
@@ -87,20 +93,26 @@ void Learner::refit() {
   discard_solver();
   Solver& ridge = solver({}, true);
   Solution solution = ridge.solve({0, natural_mu()}, rough());
+  if (knob("TRACE", 0) > 1)
+    std::printf("   its %ld step %.3g -> %.3g noise %.3g amp %.3g\n", solution.iterations,
+                belief_.step, ridge.data_term().step, std::sqrt(belief_.noise),
+                belief_.amplitude * belief_.basis_variance());
   belief_.fitted = ridge.fitted(solution);
-  belief_.coefficients = std::move(solution.estimate.w);
-  belief_.shape = ridge.data_term().gamma.shape();
   belief_.step = ridge.data_term().step;
-  evidence_.emplace(data_, ridge.data_term(), belief_.coefficients, natural_mu(),
-                    residual_squares());
+  belief_.evidence = std::make_shared<const Evidence>(
+      data_, ridge.data_term(), std::move(solution.estimate.w), natural_mu(), residual_squares());
 }
 
 // All modes are updated from the same fit, so their order does not matter.
 void Learner::update(const std::function<double(Index mode)>& update_mode) {
   Vector factors(count(belief_.bases));
   context_.executor.for_each(factors.size(), [&](Index k) { factors[k] = update_mode(k); });
-  belief_.amplitude = evidence_->amplitude() * factors.prod();
-  belief_.noise = evidence_->noise();
+  // A steep decay can explain a line spectrum only by a variance far above the data's, which is 1,
+  // and the fit would then swing as widely inside long gaps.
+  const double kMostVariance = knob("VMAX", 10);
+  belief_.amplitude = std::min(belief_.evidence->amplitude() * factors.prod(),
+                               kMostVariance / belief_.basis_variance());
+  belief_.noise = belief_.evidence->noise();
   refit();
 }
 
@@ -108,15 +120,27 @@ void Learner::learn_smoothness() {
   update([&](Index k) {
     ModeBasis& basis = belief_.bases[k];
     if (!basis.learns_smoothness()) return 1.0;
-    return basis.learn_smoothness(context_, evidence_->along(context_, k, false));
+    return basis.learn_smoothness(context_, belief_.evidence->along(context_, k, false));
   });
+}
+
+void Learner::drop_idle_functions() {
+  bool dropped = false;
+  for (Index k = 0; k < count(belief_.bases); ++k) {
+    ModeBasis& basis = belief_.bases[k];
+    if (!basis.family().learn_size || basis.family().size_is_validated()) continue;
+    const Index before = basis.size();
+    basis.drop_idle_functions(belief_.evidence->along(context_, k, false));
+    dropped = dropped || basis.size() < before;
+  }
+  if (dropped) refit();
 }
 
 void Learner::adapt(const std::vector<Adaptation>& adaptations) {
   update([&](Index k) {
     if (adaptations[k] == Adaptation::kNone) return 1.0;
     const bool spectrum = adaptations[k] == Adaptation::kSpectrum;
-    const ModeEvidence evidence = evidence_->along(context_, k, spectrum);
+    const ModeEvidence evidence = belief_.evidence->along(context_, k, spectrum);
     ModeBasis& basis = belief_.bases[k];
     return spectrum ? basis.adapt_spectrum(context_, evidence)
                     : basis.adapt_covariance(context_, evidence);

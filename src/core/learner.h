@@ -12,10 +12,10 @@ struct Belief {
   double noise = 0;
   double huber_threshold = kInfinity;
   Vector fitted;
-  Vector coefficients;  // rotated
-  Shape shape;          // theirs
-  double step = 1;      // the data term's, as the last solve left it
+  std::shared_ptr<const Evidence> evidence;  // of that fit
+  double step = 1;                           // the data term's, as the last solve left it
 
+  double basis_variance() const;
   Factors matrices(const Context& context) const;
 };
 
@@ -28,6 +28,7 @@ class Learner {
   // Fits under the current belief, from its last fit.
   void refit();
   void learn_smoothness();
+  void drop_idle_functions();
   void adapt(const std::vector<Adaptation>& adaptations);
 
   // The ridge that the evidence asks for, and the lambda that would press as hard on its own.
@@ -40,7 +41,7 @@ class Learner {
   void adopt(Belief belief);
   const Belief& belief() const { return belief_; }
   const Observations& data() const { return data_; }
-  double deviance() const { return evidence_->deviance(); }
+  double deviance() const { return belief_.evidence->deviance(); }
 
  private:
   Solver& solver(const Model& model, bool ridge_only);
@@ -55,7 +56,6 @@ class Learner {
   std::unique_ptr<Solver> solver_;
   bool solver_is_ridge_ = true;
   std::optional<double> natural_lambda_;
-  std::optional<Evidence> evidence_;  // of the last refit()
 };
 
 }  // namespace smoothtucker

@@ -44,8 +44,12 @@ Eigen::ArrayXd pool_neighbours(const Vector& x) {
 ModeBasis::ModeBasis(const Family& family, Index extent)
     : family_(&family),
       size_(family.functions ? family.functions->cols() : extent),
-      decay_{family.decay.value_or(knob("Q0", 1)), family.decay ? 1.0 : knob("K0", 2), 1} {
-  if (family.learn_size) size_ = std::min<Index>(size_, knob("M0", 64));
+      decay_{family.decay.value_or(family.first_decay), family.decay ? 1.0 : 2.0, 1} {
+  if (family.size_is_validated()) {
+    size_ = std::min<Index>(size_, 5);
+  } else if (family.learn_size && decay_.rate > 0) {
+    size_ = std::min<Index>(size_, knob("M0", 128));
+  }
 }
 
 ModeBasis::ModeBasis(const Family& family, const ModeBasis& like, double ratio)
@@ -78,7 +82,8 @@ double ModeBasis::fit_decay(const Vector& observed, const Vector& expected) {
     if (knee > frequency.maxCoeff()) break;
     const Eigen::ArrayXd roughness = (1 + (frequency / knee).square()).log();
     for (const double rate : kDecays) {
-      const SpectrumFit fit = fit_spectrum(energy, expected, -rate * roughness);
+      SpectrumFit fit = fit_spectrum(energy, expected, -rate * roughness);
+      if (rate > 0) fit.cost += knob("AIC", 4);  // Akaike's price for the rate and the knee
       if (!std::isfinite(fit.cost) || fit.cost >= best.cost - 1e-9) continue;
       best = fit;
       decay_ = {rate, rate > 0 ? knee : 1, fit.level};
@@ -87,24 +92,28 @@ double ModeBasis::fit_decay(const Vector& observed, const Vector& expected) {
   return best.amplitude;
 }
 
-// Doubles the size while the roughest functions still carry something, and else drops those that
-// carry nothing.
-void ModeBasis::fit_size(const Vector& expected) {
-  const double total = expected.sum();
-  if (expected.tail(size_ / 4).sum() > knob("GROW", 0.01) * total) {
-    size_ = std::min(2 * size_, family_->functions->cols());
-    return;
-  }
-  double dropped = 0;
-  while (size_ > 8 && (dropped += expected[size_ - 1]) < knob("TRIM", 0.001) * total) --size_;
+// Odd sizes keep sines with their cosines.
+bool ModeBasis::grow() {
+  const Index before = size_;
+  size_ = std::min(size_ + 2 * ceil_divide(size_, 5), family_->functions->cols());
+  return size_ > before;
 }
 
 double ModeBasis::learn_smoothness(const Context& context, const ModeEvidence& evidence) {
   const Vector expected = evidence.expected_by_function();
   const double factor =
       family_->decay ? 1 : fit_decay(evidence.observed_by_function(context), expected);
-  if (family_->learn_size) fit_size(expected);
+  const bool rough_end_matters =
+      expected.tail(size_ / 4).sum() > knob("GROW", 0.01) * expected.sum();
+  if (family_->learn_size && rough_end_matters)
+    size_ = std::min(2 * size_, family_->functions->cols());
   return factor;
+}
+
+void ModeBasis::drop_idle_functions(const ModeEvidence& evidence) {
+  const Vector expected = evidence.expected_by_function();
+  double allowance = knob("TRIM", 0.001) * expected.sum();
+  while (size_ > 8 && (allowance -= expected[size_ - 1]) > 0) --size_;
 }
 
 // Scaled so that the variance of a cell stays, which keeps lambda and mu comparable.

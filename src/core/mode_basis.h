@@ -11,7 +11,12 @@ struct Family {
   std::optional<Matrix> functions;  // on the grid, before any decay; absent for the identity
   Vector frequency;
   std::optional<double> decay;  // absent if it is to be learned
+  double first_decay;           // where the learning starts
   bool learn_size;
+
+  // Without a steep decay the size is what makes the basis smooth. The evidence cannot tell how
+  // wildly a large one would swing inside the gaps, so the folds choose.
+  bool size_is_validated() const { return learn_size && decay && *decay < 1; }
 };
 
 enum class Adaptation {
@@ -31,8 +36,13 @@ class ModeBasis {
 
   std::optional<Matrix> matrix(const Context& context) const;
 
-  bool learns_smoothness() const { return !family_->decay || family_->learn_size; }
+  bool learns_smoothness() const {
+    return !family_->decay || (family_->learn_size && !family_->size_is_validated());
+  }
+  // Takes about 40% more functions. False if there are no more.
+  bool grow();
   double learn_smoothness(const Context& context, const ModeEvidence& evidence);
+  void drop_idle_functions(const ModeEvidence& evidence);
   double adapt_spectrum(const Context& context, const ModeEvidence& evidence);
   double adapt_covariance(const Context& context, const ModeEvidence& evidence);
 
@@ -47,7 +57,6 @@ class ModeBasis {
  private:
   Vector weights() const;
   double fit_decay(const Vector& observed, const Vector& expected);
-  void fit_size(const Vector& expected);
   double set_transform(Matrix transform);
 
   const Family* family_;

@@ -13,20 +13,28 @@ using Setting = Penalties;
 class Search {
  public:
   Search(const Context& context, Splits splits, const SearchPlan& plan)
-      : context_(context), splits_(std::move(splits)), plan_(plan) {}
+      : context_(context),
+        splits_(std::move(splits)),
+        plan_(plan),
+        spread_(splits_.held_out.empty() ? 0 : splits_.held_out[0].scales.minCoeff()) {}
 
   SearchResult run() {
     start_learners();
+    grow_bases();
     adapt_bases();
     try_fixed_penalties();
     if (plan_.mus.empty()) search_mu();
     if (plan_.lambdas.empty()) search_lambda();
+    if (knob("ITS", 0)) std::printf("%ld ", context_.progress.iterations.load());
     result_.belief = learners_.back()->belief();
+    result_.matrices = result_.belief.matrices(context_);
     return std::move(result_);
   }
 
  private:
   void start_learners();
+  void grow_bases();
+  bool try_larger_basis(Index mode, double& error);
   void adapt_once();
   void adapt_bases();
   void try_fixed_penalties();
@@ -35,16 +43,24 @@ class Search {
   void walk(Setting from, double Setting::*penalty, double stride);
   Setting first_setting() const;
   Penalties penalties(Index split, const Setting& setting);
+  Score score(const Setting& setting);
   double validate(const Setting& setting);
+  std::vector<Belief> beliefs();
+  void restore(std::vector<Belief> beliefs);
 
   void for_each_learner(const std::function<void(Index)>& task) {
     context_.executor.for_each(count(learners_), task);
   }
-  double best_error() const { return result_.trials[result_.chosen].score.error; }
+  // Errors far below the spread of the data are not worth a worse conditioned problem.
+  double relative_gain(double before, double after) const {
+    return after > 1e-4 * spread_ ? 1 - after / before : 0;
+  }
+  double best_criterion() const { return result_.trials[result_.chosen].score.criterion; }
 
   const Context& context_;
   Splits splits_;
   const SearchPlan& plan_;
+  double spread_;
   std::vector<std::unique_ptr<Learner>> learners_;
   Index adaptations_ = 0;
   std::vector<Setting> settings_;  // of the trials
@@ -69,9 +85,52 @@ void Search::start_learners() {
   learners_.push_back(std::move(reader));
 }
 
+std::vector<Belief> Search::beliefs() {
+  std::vector<Belief> all(learners_.size());
+  for_each_learner([&](Index split) { all[split] = learners_[split]->belief(); });
+  return all;
+}
+
+void Search::restore(std::vector<Belief> beliefs) {
+  for_each_learner([&](Index split) { learners_[split]->adopt(std::move(beliefs[split])); });
+}
+
+// Looks two sizes ahead, since the next few functions may happen to carry nothing.
+bool Search::try_larger_basis(Index mode, double& error) {
+  std::vector<Belief> before = beliefs();
+  for (int ahead = 0; ahead < 2; ++ahead) {
+    std::vector<Belief> larger = beliefs();
+    bool grown = false;
+    for (Belief& belief : larger) grown = belief.bases[mode].grow();
+    if (!grown) break;
+    restore(std::move(larger));
+    for_each_learner([&](Index split) {
+      learners_[split]->refit();
+      learners_[split]->adapt(std::vector<Adaptation>(plan_.modes.size(), Adaptation::kNone));
+    });
+    const double now = score(first_setting()).criterion;
+    if (error == kInfinity || relative_gain(error, now) > 0.005) {
+      error = now;
+      return true;
+    }
+  }
+  restore(std::move(before));
+  return false;
+}
+
+void Search::grow_bases() {
+  double error = kInfinity;
+  for (bool growing = true; growing;) {
+    growing = false;
+    for (Index k = 0; k < count(plan_.modes); ++k) {
+      if (plan_.modes[k].family.size_is_validated() && try_larger_basis(k, error)) growing = true;
+    }
+  }
+}
+
 void Search::adapt_once() {
   std::vector<Adaptation> adaptations;
-  for (const ModeOptions& mode : plan_.modes) adaptations.push_back(mode.adaptation);
+  for (const ModeOptions& mode : plan_.modes) adaptations.push_back(mode.adaptation(adaptations_));
   for_each_learner([&](Index split) { learners_[split]->adapt(adaptations); });
   ++adaptations_;
 }
@@ -81,18 +140,25 @@ void Search::adapt_bases() {
   while (adaptations_ < plan_.adaptations.value_or(0)) adapt_once();
   validate(first_setting());
   if (plan_.adaptations) return;
-  std::vector<Belief> best(learners_.size());
-  for (Index stalls = 0; stalls < knob("PAT", 1) && adaptations_ < kMostAdaptations;) {
-    if (result_.trials[result_.chosen].adaptations == adaptations_) {
-      for_each_learner([&](Index split) { best[split] = learners_[split]->belief(); });
-    }
-    const double before = best_error();
+  Index least = 1;
+  for (const ModeOptions& mode : plan_.modes) {
+    if (mode.learns_covariance) least = std::max(least, mode.spectrum_rounds + 1);
+  }
+  std::vector<Belief> best;
+  // Gains can start small, when the fit has yet to find the structure, so growing ones go on.
+  for (double last_gain = 0; adaptations_ < kMostAdaptations;) {
+    if (result_.trials[result_.chosen].adaptations == adaptations_) best = beliefs();
+    const double before = best_criterion();
     adapt_once();
-    stalls = validate(first_setting()) < (1 - knob("GAIN", 0.005)) * before ? 0 : stalls + 1;
+    const double gain = relative_gain(before, validate(first_setting()));
+    if (!(gain > std::min(knob("GAIN", 0.005), last_gain)) &&
+        adaptations_ >= std::max<Index>(least, knob("MINA", 1)))
+      break;
+    last_gain = gain;
   }
   if (result_.trials[result_.chosen].adaptations == adaptations_) return;
   adaptations_ = result_.trials[result_.chosen].adaptations;
-  for_each_learner([&](Index split) { learners_[split]->adopt(std::move(best[split])); });
+  restore(std::move(best));
 }
 
 // The natural ridge alone where that is allowed, since the learners have already fitted it.
@@ -131,15 +197,14 @@ void Search::search_lambda() {
   Setting from = settings_[result_.chosen];
   const bool mu_is_free = plan_.mus.empty();
   if (from.lambda == 0) from.lambda = mu_is_free ? from.mu : 1;
-  const bool adapted =
-      adaptations_ > 0 &&
-      std::none_of(plan_.modes.begin(), plan_.modes.end(), [](const auto& mode) {
-        return mode.adaptation != Adaptation::kCovariance && !mode.family.functions;
-      });
+  const bool adapted = adaptations_ > 0 &&
+                       std::none_of(plan_.modes.begin(), plan_.modes.end(), [](const auto& mode) {
+                         return !mode.learns_covariance && !mode.family.functions;
+                       });
   if (!knob("NUC", 1)) return;
   if (mu_is_free && (adapted || !plan_.adaptations)) {
-    const double ridge_error = best_error();
-    if (!(validate({from.lambda / 2, from.mu / 2}) < 0.99 * ridge_error) && adapted) return;
+    const double ridge = best_criterion();
+    if (!(relative_gain(ridge, validate({from.lambda / 2, from.mu / 2})) > 0.01) && adapted) return;
   }
   if (mu_is_free) from.mu = 0;
   walk(from, &Setting::lambda, 2.5);
@@ -155,7 +220,7 @@ void Search::walk(Setting from, double Setting::*penalty, double stride) {
     for (int strides = 0; strides < kMostStrides; ++strides) {
       at.*penalty *= factor;
       const double error = validate(at);
-      if (!(error < (1 - knob("WG", 0.002)) * lowest)) break;
+      if (!(relative_gain(lowest, error) > knob("WG", 0.002))) break;
       lowest = error;
     }
     if (lowest < start) return;
@@ -174,25 +239,30 @@ Penalties Search::penalties(Index split, const Setting& setting) {
   return penalties;
 }
 
+Score Search::score(const Setting& setting) {
+  return score_folds(context_.executor, splits_.held_out, plan_.robust, [&](Index fold) {
+    return learners_[fold]->fit_at(plan_.model, penalties(fold, setting));
+  });
+}
+
 double Search::validate(const Setting& setting) {
   for (Index t = 0; t < count(settings_); ++t) {
     const bool same = settings_[t].lambda == setting.lambda && settings_[t].mu == setting.mu;
-    if (same && result_.trials[t].adaptations == adaptations_) return result_.trials[t].score.error;
+    if (same && result_.trials[t].adaptations == adaptations_)
+      return result_.trials[t].score.criterion;
   }
-  Score score = score_folds(context_.executor, splits_.held_out, plan_.robust, [&](Index fold) {
-    return learners_[fold]->fit_at(plan_.model, penalties(fold, setting));
-  });
+  Score scored = score(setting);
   Penalties stated = penalties(count(learners_) - 1, setting);
   stated.lambda = plan_.lambdas.empty() ? stated.lambda * splits_.units.back() : setting.lambda;
   if (knob("TRACE", 0))
     std::printf("adapt %ld l %g mu %g err %g its %ld\n", adaptations_, setting.lambda, setting.mu,
-                score.error, context_.progress.iterations.load());
+                scored.error, context_.progress.iterations.load());
   settings_.push_back(setting);
-  result_.trials.push_back({adaptations_, stated, std::move(score)});
+  result_.trials.push_back({adaptations_, stated, std::move(scored)});
   Index loser = count(settings_) - 1;
-  if (result_.trials.back().score.error < best_error()) std::swap(loser, result_.chosen);
+  if (result_.trials.back().score.criterion < best_criterion()) std::swap(loser, result_.chosen);
   if (loser != result_.chosen) result_.trials[loser].score.misses.resize(0);
-  return result_.trials.back().score.error;
+  return result_.trials.back().score.criterion;
 }
 
 }  // namespace

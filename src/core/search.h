@@ -33,7 +33,8 @@ struct Trial {
 struct SearchResult {
   std::vector<Trial> trials;  // only the chosen one keeps its misses
   Index chosen = 0;
-  Belief belief;  // refers to the plan's families
+  Factors matrices;  // of the belief's bases
+  Belief belief;     // refers to the plan's families
 };
 
 // Reads the modes from all observed cells. Then every split adapts its own bases while the held-out

@@ -6,8 +6,8 @@ namespace smoothtucker {
 
 namespace {
 
-// False where the fit's two ends are clearly further apart than neighbouring levels are. Levels
-// that were not observed say nothing. The first two functions locate the ends on any axis.
+// Whether the fit's two ends are as close as neighbouring levels, and closer than distant ones.
+// Levels that were not observed say nothing. The first cosine is monotone, and so sorts any axis.
 bool ends_could_meet(const Context& context, const Learner& learner, Index mode) {
   const Matrix& functions = *learner.belief().bases[mode].family().functions;
   std::vector<Index> order(functions.rows());
@@ -28,14 +28,21 @@ bool ends_could_meet(const Context& context, const Learner& learner, Index mode)
   };
   const double step =
       std::max(distance(order[0], order[1]), distance(order.back(), order.end()[-2]));
-  return distance(order.front(), order.back()) < 4 * step;
+  const Index half = count(order) / 2;
+  const double far =
+      std::max(distance(order[0], order[half]), distance(order[half / 2], order[half + half / 2]));
+  return distance(order.front(), order.back()) < std::min(3 * step, 0.6 * far);
+}
+
+// Keeps the variance of the signal.
+void replace_basis(Belief& belief, Index mode, const ModeBasis& basis) {
+  belief.amplitude *= belief.bases[mode].variance() / basis.variance();
+  belief.bases[mode] = basis;
 }
 
 void make_periodic(Belief& belief, const ModeOptions& options, Index mode) {
-  ModeBasis& basis = belief.bases[mode];
-  const double variance = basis.variance();
-  basis = ModeBasis(*options.periodic, basis, options.periodic_ratio);
-  belief.amplitude *= variance / basis.variance();
+  replace_basis(belief, mode,
+                ModeBasis(*options.periodic, belief.bases[mode], options.periodic_ratio));
 }
 
 // Each mode is tried on its own against the same fit, so their order does not matter.
@@ -45,7 +52,8 @@ bool choose_periodic_modes(const Context& context, const std::vector<ModeOptions
   const double margin = kClearEvidence / static_cast<double>(learner.data().observed);
   Vector gains = Vector::Zero(count(modes));
   context.executor.for_each(count(modes), [&](Index k) {
-    const bool smooth = learner.belief().bases[k].decay().rate > 0;
+    const ModeBasis& basis = learner.belief().bases[k];
+    const bool smooth = &basis.family() == &modes[k].family && basis.decay().rate > 0;
     if (!modes[k].periodic || !smooth || !ends_could_meet(context, learner, k)) return;
     Belief belief = learner.belief();
     make_periodic(belief, modes[k], k);
@@ -65,13 +73,24 @@ bool choose_periodic_modes(const Context& context, const std::vector<ModeOptions
   return true;
 }
 
-void climb(Learner& learner) {
-  for (int round = 0; round < knob("N1", 8); ++round) {
+void climb(Learner& learner, int least_rounds) {
+  for (int round = 1; round <= knob("N1", 10); ++round) {
     const double before = learner.deviance();
     learner.learn_smoothness();
     if (knob("TRACE", 0)) std::printf("dev %g\n", learner.deviance());
-    if (std::abs(before - learner.deviance()) < knob("DEV", 0.02)) break;
+    if (round >= least_rounds && std::abs(before - learner.deviance()) < knob("DEV", 0.02)) break;
   }
+}
+
+// On clustered coordinates no affordable number of cosines tells neighbours apart. That is right if
+// they are alike, and otherwise the evened coordinates do far better.
+void try_even_spacing(const Context& context, const Family& evened, Index mode, Learner& learner) {
+  Belief belief = learner.belief();
+  replace_basis(belief, mode, ModeBasis(evened, learner.data().shape[mode]));
+  Learner trial(context, learner.data(), belief, false);
+  trial.refit();
+  climb(trial, 3);
+  if (trial.deviance() < learner.deviance() - 0.02) learner.adopt(trial.belief());
 }
 
 }  // namespace
@@ -81,8 +100,8 @@ Belief first_belief(const Observations& data, const std::vector<ModeOptions>& mo
   Belief belief;
   for (Index k = 0; k < count(modes); ++k) {
     belief.bases.emplace_back(modes[k].family, data.shape[k]);
-    belief.amplitude /= belief.bases.back().variance();
   }
+  belief.amplitude = 1 / belief.basis_variance();
   belief.noise = knob("S2", 0.05) * data.total_weight / static_cast<double>(data.observed);
   belief.huber_threshold = learn_threshold ? knob("H0", 0.1) : data.huber_threshold;
   return belief;
@@ -90,8 +109,12 @@ Belief first_belief(const Observations& data, const std::vector<ModeOptions>& mo
 
 void read_modes(const Context& context, const std::vector<ModeOptions>& modes, Learner& learner) {
   learner.refit();
-  climb(learner);
-  if (choose_periodic_modes(context, modes, learner)) climb(learner);
+  climb(learner, knob("L1", 3));
+  for (Index k = 0; k < count(modes); ++k) {
+    if (modes[k].evened) try_even_spacing(context, *modes[k].evened, k, learner);
+  }
+  if (choose_periodic_modes(context, modes, learner)) climb(learner, 1);
+  learner.drop_idle_functions();
 }
 
 }  // namespace smoothtucker

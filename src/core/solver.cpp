@@ -25,7 +25,7 @@ class CheckSchedule {
 
  private:
   Index earliest_ = 1;
-  Index latest_ = 10;
+  Index latest_ = 8;
   double promising_ = 0;
 };
 
@@ -151,8 +151,9 @@ double Solver::penalty_scale() {
 }
 
 // The variable as it stands, with no claim about its objective.
-Solution Solver::estimate() {
+Solution Solver::estimate(Index iterations) {
   Solution solution;
+  solution.iterations = iterations;
   solution.estimate.w = penalty_->w;
   solution.status = Status::kConverged;
   return solution;
@@ -183,7 +184,7 @@ Solution Solver::certify(double tolerance) {
                                              std::move(multipliers));
   // Dividing by the bound makes the gap no smaller than the excess relative to the optimum.
   const double excess = solution.objective - bound;
-  solution.gap = excess <= 0 ? 0 : excess / std::max(bound, 1e-10 * null_loss_);
+  solution.gap = excess <= 0 ? 0 : excess / std::max(bound, 1e-8 * null_loss_);
   if (solution.gap <= tolerance && solution.violation <= tolerance) {
     solution.status = Status::kConverged;
   } else if (bound > 1e6 * (solution.objective + null_loss_)) {
@@ -191,6 +192,15 @@ Solution Solver::certify(double tolerance) {
   }
   context_.progress.gap = solution.gap;
   return solution;
+}
+
+// A residual is the distance still to go times the rate of approach, which the step measures. Its
+// norm hides the few cells of a sparsely observed level, so the worst cell is checked too.
+bool Solver::settled(double residual, double tolerance) {
+  const double allowance = tolerance * penalty_scale();
+  if (!(residual <= allowance * std::min(1.0, data_->step))) return false;
+  const double worst = data_->largest_cell(spans_[0].of(residual_)) / kRelaxation;
+  return worst * worst <= knob("SUP", 600) * allowance;
 }
 
 Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
@@ -202,9 +212,10 @@ Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
     context_.executor.throw_if_stopped();
     const double residual = evaluate();
     const bool last = iteration == stopping.max_iterations || s_.size() == 0;
-    if (stopping.certified ? last || schedule.due(iteration, residual)
-                           : last || residual <= stopping.tolerance * penalty_scale()) {
-      Solution solution = stopping.certified ? certify(stopping.tolerance) : estimate();
+    if (!stopping.certified) {
+      if (last || settled(residual, stopping.tolerance)) return estimate(iteration);
+    } else if (last || schedule.due(iteration, residual)) {
+      Solution solution = certify(stopping.tolerance);
       solution.iterations = iteration;
       if (last || solution.status != Status::kIterationLimit) return solution;
       schedule.failed(iteration, residual,

@@ -57,7 +57,8 @@ class Solver {
   bool balance_step(const Span& span);
   double penalty_scale();
   Vector multiplier(const Span& span);
-  Solution estimate();
+  bool settled(double residual, double tolerance);
+  Solution estimate(Index iterations);
   Solution primal();
   Solution certify(double tolerance);
 

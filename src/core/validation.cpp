@@ -13,14 +13,24 @@ Vector misses_of(const HeldOut& fold, const Vector& fitted) {
   return (fold.values - predicted).cwiseProduct(fold.scales);
 }
 
-double mean_square(const Vector& misses, Vector weights, bool robust) {
+// The weighted sums of squares (first column) and the weights (second), for the cells of slices
+// that the fold saw (first row) and did not see (second).
+Eigen::Matrix2d tally(const HeldOut& fold, const Vector& misses, bool robust) {
+  Eigen::ArrayXd weights = fold.weights;
   if (robust) {
     constexpr double kGross = 8;
     const double limit = kGross * robust_deviation(misses.cwiseAbs());
     weights = (misses.array().abs() <= limit).select(weights, 0);
   }
-  return weights.dot(misses.cwiseAbs2()) / weights.sum();
+  Eigen::Matrix2d sums = Eigen::Matrix2d::Zero();
+  for (Index i = 0; i < misses.size(); ++i) {
+    sums.row(fold.unseen[i] > 0 ? 1 : 0) +=
+        weights[i] * Eigen::RowVector2d(misses[i] * misses[i], 1);
+  }
+  return sums;
 }
+
+double root_mean_square(const Eigen::RowVector2d& sums) { return std::sqrt(sums[0] / sums[1]); }
 
 }  // namespace
 
@@ -34,18 +44,22 @@ double robust_deviation(Vector sizes) {
 Score score_folds(Executor& executor, const std::vector<HeldOut>& folds, bool robust,
                   const std::function<Vector(Index fold)>& fit) {
   std::vector<Index> starts{0};
-  Vector weights(count(folds));
-  for (Index f = 0; f < count(folds); ++f) {
-    starts.push_back(starts.back() + count(folds[f].cells));
-    weights[f] = folds[f].weights.sum();
-  }
-  Score score{0, Vector(count(folds)), Vector(starts.back())};
+  for (const HeldOut& fold : folds) starts.push_back(starts.back() + count(fold.cells));
+  Score score{0, 1, Vector(count(folds)), Vector(starts.back())};
+  std::vector<Eigen::Matrix2d, Eigen::aligned_allocator<Eigen::Matrix2d>> tallies(folds.size());
   executor.for_each(count(folds), [&](Index f) {
     const Vector misses = misses_of(folds[f], fit(f));
-    score.fold_squares[f] = mean_square(misses, folds[f].weights, robust);
+    tallies[f] = tally(folds[f], misses, robust);
+    score.fold_squares[f] = tallies[f].col(0).sum() / tallies[f].col(1).sum();
     score.misses.segment(starts[f], misses.size()) = misses;
   });
-  score.error = std::sqrt(weights.dot(score.fold_squares) / weights.sum());
+  Eigen::Matrix2d total = Eigen::Matrix2d::Zero();
+  for (const Eigen::Matrix2d& sums : tallies) total += sums;
+  score.error = root_mean_square(total.colwise().sum());
+  for (Index kind = 0; kind < 2; ++kind) {
+    score.criterion *=
+        std::pow(root_mean_square(total.row(kind)), total(kind, 1) / total.col(1).sum());
+  }
   return score;
 }
 

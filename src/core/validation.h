@@ -10,13 +10,17 @@ struct HeldOut {
   std::vector<Index> cells;
   Vector values;
   Vector weights;
+  Vector unseen;  // 1 where the fold hides the cell's whole slice, else 0
   Vector scales;  // from those units to the data's
   Vector lower;   // predictions are clamped to these
   Vector upper;
 };
 
 struct Score {
-  double error = 0;     // the root mean square over all folds
+  double error = 0;  // the root mean square over all folds
+  // What candidates are compared by. Errors in whole slices can dwarf the others while no candidate
+  // changes them, so this is the geometric mean of the two kinds, weighted by their numbers.
+  double criterion = 0;
   Vector fold_squares;  // the mean square in each
   Vector misses;        // observed minus predicted, fold after fold
 };
