@@ -22,7 +22,9 @@ level_moments <- function(data, mode) {
   centred <- (values - on_cells(means, data)) * (weights > 0)
   scales <- level_scales(centred, weights, mode, data$axes)
   counts <- level_counts(data, mode)
-  data.frame(mean = c(means), sd = c(scales), count = counts)[counts >= 8, ]
+  data.frame(coord = data$axes[[mode]]$coords, mean = c(means), sd = c(scales), count = counts)[
+    counts >= 8,
+  ]
 }
 
 # Levels that are merely numbered, and whose spreads jump about, are different variables.
@@ -57,16 +59,48 @@ shows_order <- function(data, mode) {
   !isTRUE(max(cumsum(z)[smooth] / sqrt(smooth * (1 + smooth / length(rough)))) < 3.5 && max(z) < 6)
 }
 
-# The unordered mode, if any, whose levels differ enough to need a centre and a scale each.
-uneven_mode <- function(data, unordered) {
-  unevenness <- vapply(which(unordered), function(k) {
-    levels <- level_moments(data, k)
-    if (nrow(levels) < max(2, length(data$axes[[k]]$coords) / 2)) {
-      return(0)
-    }
-    in_scale <- stats::var(log(levels$sd)) - mean(1 / levels$count)
-    in_mean <- stats::sd(levels$mean / mean(levels$sd))
-    max(in_scale / as.numeric(Sys.getenv("UNEVEN", 0.4))^2, in_mean / 2)
-  }, 0)
-  if (any(unevenness > 1)) names(data$axes)[which(unordered)[which.max(unevenness)]]
+# As standardisation(), but what is NULL is taken by level for a mode whose levels differ enough.
+choose_standardisation <- function(center, scale, data, unordered) {
+  if (!is.null(center) && !is.null(scale)) {
+    return(standardisation(center, scale, data))
+  }
+  unevenness <- mapply(level_unevenness, seq_along(data$axes), unordered, MoreArgs = list(data))
+  most <- function(x) if (any(x > 1)) names(data$axes)[which.max(x)]
+  scale <- scale %||% most(unevenness["scale", ]) %||% FALSE
+  standard <- standardisation(center %||% if (is.character(scale)) scale else TRUE, scale, data)
+  offset <- most(unevenness["mean", ])
+  if (is.null(center) && !is.character(scale) && !is.null(offset)) {
+    mode <- match(offset, names(data$axes))
+    standard$center <- function(values, weights) level_offsets(values, weights, mode, data$axes)
+  }
+  standard
+}
+
+# A level that is seen only where all levels are high would get too high a mean. Fitting the pattern
+# that the levels share alongside their offsets allows for that.
+level_offsets <- function(values, weights, mode, axes) {
+  others <- seq_along(axes)[-mode]
+  totals <- level_sums(weights, others) + mean(weights[weights > 0]) / 2
+  offsets <- level_means(values, weights, mode, axes)
+  for (sweep in 1:4) {
+    shared <- level_sums(weights * (values - on_levels(offsets, dim(values))), others) / totals
+    offsets <- level_means(values - on_levels(shared, dim(values)), weights, mode, axes)
+  }
+  offsets
+}
+
+# Each is above 1 if the levels need their own. Along an ordered mode only the jumps between
+# neighbouring means count, as the basis follows whatever changes gradually.
+level_unevenness <- function(mode, unordered, data) {
+  levels <- level_moments(data, mode)
+  if (nrow(levels) < max(2, length(data$axes[[mode]]$coords) / 2)) {
+    return(c(mean = 0, scale = 0))
+  }
+  means <- levels$mean / mean(levels$sd)
+  if (!unordered) {
+    jumps <- diff(means[order(levels$coord)], differences = 2) / sqrt(6)
+    return(c(mean = sqrt(sum(jumps^2) / nrow(levels)) * as.numeric(Sys.getenv("JUMP", 1.5)), scale = 0))
+  }
+  spread <- stats::var(log(levels$sd)) - mean(1 / levels$count)
+  c(mean = stats::sd(means) / 2, scale = spread / as.numeric(Sys.getenv("UNEVEN", 0.4))^2)
 }

@@ -8,9 +8,9 @@
 #'   several are all tried, and `NULL` searches freely.
 #' @param basis As in [std_fit()]. Modes that it leaves out, and the `size` and `decay` of a basis
 #'   that does not state them, are chosen from the data.
-#' @param center,scale As in [std_fit()]. `NULL` takes them for each level of a label mode whose
-#'   levels differ widely; otherwise, or if `lambda` or `threshold` is given, it subtracts the mean
-#'   and does not scale.
+#' @param center,scale As in [std_fit()]. `NULL` takes them for each level of a mode whose levels
+#'   differ widely, and otherwise subtracts the mean and does not scale. A given `lambda` or
+#'   `threshold` is in the units of `x`, so then `NULL` never scales.
 #' @param adapt A whole number: how many times to adapt the bases to the data. `NULL` chooses. With
 #'   0 the bases stay as their constructors make them. A matrix or function is never adapted.
 #' @param folds A whole number of folds, or an integer array like `x` that gives the fold in which
@@ -54,8 +54,8 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   folds <- resolve_folds(folds, data, unordered, seed)
   nuclear <- sum(terms$mode_weights > 0)
   check_memory(data, lapply(recipes, `[[`, "usual"), control, nuclear, solvers = max(folds) + 1)
-  uneven <- if (!any(fixed$lambda > 0) && is.null(threshold)) uneven_mode(data, unordered)
-  standard <- standardisation(center %||% uneven %||% TRUE, scale %||% uneven %||% FALSE, data)
+  if (any(fixed$lambda > 0) || !is.null(threshold)) scale <- scale %||% FALSE
+  standard <- choose_standardisation(center, scale, data, unordered)
 
   plan <- c(fixed, list(adapt = adapt, recipes = recipes, folds = folds, standard = standard))
   found <- run_search(data, terms, plan, control)

@@ -38,6 +38,11 @@ class Learner {
   // The cells of a rough fit with the belief's bases. Successive calls form a warm-started path.
   Vector fit_at(const Model& model, const Penalties& penalties);
 
+  // A learner of the same observations under another belief.
+  Learner sibling(Belief belief) const {
+    return {context_, data_, std::move(belief), learn_threshold_};
+  }
+
   void adopt(Belief belief);
   const Belief& belief() const { return belief_; }
   const Observations& data() const { return data_; }

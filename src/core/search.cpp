@@ -40,7 +40,7 @@ class Search {
   void try_fixed_penalties();
   void search_mu();
   void search_lambda();
-  void walk(Setting from, double Setting::*penalty, double stride);
+  void walk(Setting from, double Setting::*penalty, int most_strides);
   Setting first_setting() const;
   Penalties penalties(Index split, const Setting& setting);
   Score score(const Setting& setting);
@@ -188,7 +188,7 @@ void Search::try_fixed_penalties() {
 void Search::search_mu() {
   Setting from = settings_[result_.chosen];
   if (from.mu == 0) from.mu = 0.25;
-  walk(from, &Setting::mu, knob("STRIDE", 2.5));
+  walk(from, &Setting::mu, knob("MUS", 3));
 }
 
 // Adapted bases already do most of what the nuclear norm does, so there one probe, which trades
@@ -207,17 +207,17 @@ void Search::search_lambda() {
     if (!(relative_gain(ridge, validate({from.lambda / 2, from.mu / 2})) > 0.01) && adapted) return;
   }
   if (mu_is_free) from.mu = 0;
-  walk(from, &Setting::lambda, 2.5);
+  walk(from, &Setting::lambda, 12);
 }
 
 // Moves one penalty up while the error falls, or else down.
-void Search::walk(Setting from, double Setting::*penalty, double stride) {
-  constexpr int kMostStrides = 12;
+void Search::walk(Setting from, double Setting::*penalty, int most_strides) {
+  constexpr double kStride = 2.5;
   const double start = validate(from);
-  for (const double factor : {stride, 1 / stride}) {
+  for (const double factor : {kStride, 1 / kStride}) {
     Setting at = from;
     double lowest = start;
-    for (int strides = 0; strides < kMostStrides; ++strides) {
+    for (int strides = 0; strides < most_strides; ++strides) {
       at.*penalty *= factor;
       const double error = validate(at);
       if (!(relative_gain(lowest, error) > knob("WG", 0.002))) break;

@@ -57,7 +57,7 @@ bool choose_periodic_modes(const Context& context, const std::vector<ModeOptions
     if (!modes[k].periodic || !smooth || !ends_could_meet(context, learner, k)) return;
     Belief belief = learner.belief();
     make_periodic(belief, modes[k], k);
-    Learner trial(context, learner.data(), belief, false);
+    Learner trial = learner.sibling(belief);
     trial.refit();
     gains[k] = learner.deviance() - trial.deviance() - margin;
     if (knob("TRACE", 0))
@@ -78,16 +78,22 @@ void climb(Learner& learner, int least_rounds) {
     const double before = learner.deviance();
     learner.learn_smoothness();
     if (knob("TRACE", 0)) std::printf("dev %g\n", learner.deviance());
-    if (round >= least_rounds && std::abs(before - learner.deviance()) < knob("DEV", 0.02)) break;
+    if (round >= least_rounds && before - learner.deviance() < knob("DEV", 0.02)) break;
   }
 }
 
 // On clustered coordinates no affordable number of cosines tells neighbours apart. That is right if
 // they are alike, and otherwise the evened coordinates do far better.
-void try_even_spacing(const Context& context, const Family& evened, Index mode, Learner& learner) {
-  Belief belief = learner.belief();
-  replace_basis(belief, mode, ModeBasis(evened, learner.data().shape[mode]));
-  Learner trial(context, learner.data(), belief, false);
+void try_even_spacing(const std::vector<ModeOptions>& modes, const Belief& first,
+                      Learner& learner) {
+  if (std::none_of(modes.begin(), modes.end(), [](const ModeOptions& mode) { return mode.evened; }))
+    return;
+  Belief belief = first;
+  for (Index k = 0; k < count(modes); ++k) {
+    if (modes[k].evened)
+      replace_basis(belief, k, ModeBasis(*modes[k].evened, learner.data().shape[k]));
+  }
+  Learner trial = learner.sibling(belief);
   trial.refit();
   climb(trial, 3);
   if (trial.deviance() < learner.deviance() - 0.02) learner.adopt(trial.belief());
@@ -108,11 +114,10 @@ Belief first_belief(const Observations& data, const std::vector<ModeOptions>& mo
 }
 
 void read_modes(const Context& context, const std::vector<ModeOptions>& modes, Learner& learner) {
+  const Belief first = learner.belief();
   learner.refit();
-  climb(learner, knob("L1", 3));
-  for (Index k = 0; k < count(modes); ++k) {
-    if (modes[k].evened) try_even_spacing(context, *modes[k].evened, k, learner);
-  }
+  climb(learner, 3);
+  try_even_spacing(modes, first, learner);
   if (choose_periodic_modes(context, modes, learner)) climb(learner, 1);
   learner.drop_idle_functions();
 }
