@@ -11,6 +11,7 @@ reference:
       - matches("^std_(cv|search)$")
       - std_fit
       - std_control
+      - std_large
   - title: Describe the data
     desc: Arrays, tables and other packages' classes, and the functions along each mode.
     contents:

@@ -41,3 +41,15 @@ cpp_window_sums <- function(x, links) {
     .Call(`_smoothtucker_cpp_window_sums`, x, links)
 }
 
+cpp_grid_moments <- function(values, weights, origin, products, functions, threads) {
+    .Call(`_smoothtucker_cpp_grid_moments`, values, weights, origin, products, functions, threads)
+}
+
+cpp_point_moments <- function(terms, factors, slices, size, threads) {
+    .Call(`_smoothtucker_cpp_point_moments`, terms, factors, slices, size, threads)
+}
+
+cpp_count_observed <- function(values) {
+    .Call(`_smoothtucker_cpp_count_observed`, values)
+}
+

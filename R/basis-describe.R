@@ -9,7 +9,8 @@ describe_axis <- function(axis) {
     return(paste(n, ngettext(n, "label", "labels")))
   }
   ends <- format_coords(axis, unique(range(axis$coords)))
-  paste(n, ngettext(n, "point at", "points from"), paste(ends, collapse = " to "))
+  points <- paste(n, ngettext(n, "point at", "points from"))
+  paste(if (is_continuous(axis)) "anywhere from" else points, paste(ends, collapse = " to "))
 }
 
 describe_recipe <- function(basis) {

@@ -65,7 +65,7 @@ core_family <- function(recipe, axis) {
 # A covariance between levels says nothing about the levels that are missing, and cannot be learned
 # from few fibres or afforded for many levels. A spectrum can.
 mode_adaptation <- function(recipe, data, mode) {
-  extent <- dim(data$values)[mode]
+  extent <- axis_extents(data$axes)[mode]
   if (recipe$family %in% c("matrix", "function") || !is.null(recipe$transform) || extent == 1) {
     return(list(spectrum_rounds = 0, learns_covariance = FALSE))
   }
@@ -73,20 +73,22 @@ mode_adaptation <- function(recipe, data, mode) {
   if (recipe$family == "identity") {
     return(list(spectrum_rounds = 0, learns_covariance = short))
   }
-  covariance <- short && length(data$values) / extent >= as.numeric(Sys.getenv("FEW", 30))
-  gappy <- length(empty_levels(data$values, mode)) > extent / 10
+  covariance <- short && prod(axis_extents(data$axes)[-mode]) >= as.numeric(Sys.getenv("FEW", 30))
+  gappy <- length(unobserved_levels(data, mode)) > extent / 10
   rounds <- if (!covariance) .Machine$integer.max else if (gappy) as.numeric(Sys.getenv("SR", 2)) else as.numeric(Sys.getenv("SR0", 0))
   list(spectrum_rounds = rounds, learns_covariance = covariance)
 }
 
-mode_options <- function(recipes, data, mode, adapt) {
+# The functions are evaluated on the axes of the core's `problem`: for a summary, at its nodes.
+mode_options <- function(recipes, mode, data, problem, adapt) {
   adaptation <- mode_adaptation(recipes$usual, data, mode)
-  families <- lapply(recipes, core_family, data$axes[[mode]])
+  families <- lapply(recipes, core_family, problem$axes[[mode]])
   if (is_plain_identity(recipes$usual) && adaptation$learns_covariance && !isTRUE(adapt == 0)) {
     families$usual <- label_family(recipes$usual$size)
   }
   # A search that starts smooth on a rough mode takes everything for noise, and never recovers.
-  rough <- recipes$usual$family == "identity" || !shows_order(data, mode)
+  on_grid <- is.null(problem$summary)
+  rough <- recipes$usual$family == "identity" || (on_grid && !shows_order(data, mode))
   families <- lapply(families, c, first_decay = if (rough) 0 else 1)
   c(families, adaptation, periodic_ratio = 1 / (2 + 4 * (recipes$usual$margin %||% 0)))
 }

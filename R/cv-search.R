@@ -1,12 +1,12 @@
 # Hands the folds to the core's search, and turns its answer into the settings of a fit.
-run_search <- function(data, terms, plan, control) {
-  problems <- lapply(c(seq_len(max(plan$folds)), 0), split_problem, data, terms, plan)
+# `problems` has one for each fold, and last that for all the observations.
+run_search <- function(problems, data, terms, plan, control) {
   whole <- problems[[length(problems)]]
   learn_threshold <- terms$loss == "huber" && is.null(terms$threshold)
+  shared <- list(data = data, problem = whole, adapt = plan$adapt)
+  modes <- Map(mode_options, plan$recipes, seq_along(data$axes), MoreArgs = shared)
   options <- c(plan[c("lambda", "mu", "adapt")], whole[c("latent", "mode_weights")], list(
-    modes = Map(mode_options, plan$recipes, list(data), seq_along(data$axes), list(plan$adapt)),
-    bases = list(),
-    robust = terms$loss == "huber", learn_threshold = learn_threshold
+    bases = list(), modes = modes, robust = terms$loss == "huber", learn_threshold = learn_threshold
   ))
   found <- cpp_search(problems, options, control)
 
@@ -31,7 +31,8 @@ split_problem <- function(fold, data, terms, plan) {
   if (fold > 0) {
     held_out <- which(plan$folds == fold)
     at <- function(levels) {
-      if (length(levels) == 1) rep(c(levels), length(held_out)) else on_cells(levels, data)[held_out]
+      cells <- on_cells(levels, data)
+      if (length(cells) == 1) rep(cells, length(held_out)) else cells[held_out]
     }
     scales <- at(standard$scale) * problem$unit
     bound <- function(cells) if (length(cells) > 0) cells[held_out] else cells
@@ -47,5 +48,6 @@ split_problem <- function(fold, data, terms, plan) {
 
 in_empty_slice <- function(cells, data) {
   position <- arrayInd(cells, dim(data$values))
-  Reduce(`|`, lapply(seq_along(data$axes), function(k) position[, k] %in% empty_levels(data$values, k)))
+  in_empty_level <- function(k) position[, k] %in% empty_levels(data$values, k)
+  Reduce(`|`, lapply(seq_along(data$axes), in_empty_level))
 }

@@ -25,7 +25,8 @@
 #'   * `error`: the root mean square error to expect in the gaps, in the units of `x`, or `NA` if
 #'     there are too few observations to hold any out;
 #'   * `path`: a data frame of the candidates, with their `error` and its standard error `se`;
-#'   * `folds`: the fold in which each cell was held out, or 0;
+#'   * `folds`: the fold in which each cell was held out, or 0; for a summary (see [std_large]),
+#'     just their number;
 #'   * `misses`: observed minus predicted for the held-out cells, by fold and then by cell.
 #' @seealso [std_impute()], [predict.std_fit()], [std_tucker()]
 #' @examples
@@ -46,19 +47,25 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   check_number(adapt, "adapt", min = 0, max = 100, whole = TRUE, null = TRUE)
   check_control(control)
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
+  given <- resolve_bases(basis, data)
+  standard <- list(center = center %||% TRUE, scale = scale %||% FALSE)
+  if (tunes_on_summary(data, given, terms, standard, control)) {
+    plan <- c(fixed, list(adapt = adapt, folds = folds, seed = seed, standard = standard))
+    return(cv_summary(data, given, terms, plan, control))
+  }
   check_memory(data, lapply(data$axes, function(axis) basis_cosine(1)), control, nuclear = 0)
 
-  given <- resolve_bases(basis, data)
   unordered <- unordered_modes(data, given)
   recipes <- Map(mode_recipes, given, data$axes, unordered)
   folds <- resolve_folds(folds, data, unordered, seed)
   nuclear <- sum(terms$mode_weights > 0)
-  check_memory(data, lapply(recipes, `[[`, "usual"), control, nuclear, solvers = max(folds) + 1)
+  check_memory(data, usual_recipes(recipes), control, nuclear, solvers = max(folds) + 1)
   if (any(fixed$lambda > 0) || !is.null(threshold)) scale <- scale %||% FALSE
   standard <- choose_standardisation(center, scale, data, unordered)
 
   plan <- c(fixed, list(adapt = adapt, recipes = recipes, folds = folds, standard = standard))
-  found <- run_search(data, terms, plan, control)
+  problems <- lapply(c(seq_len(max(folds)), 0), split_problem, data, terms, plan)
+  found <- run_search(problems, data, terms, plan, control)
   fit <- solve_fit(data, found$settings, control, start = found$fitted)
   new_cv(restrain_extrapolation(fit), found, structure(folds, hidden = NULL))
 }

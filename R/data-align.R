@@ -6,6 +6,7 @@ align_modes <- function(x, data, arg) {
   if (!is.numeric(x) && !is.logical(x)) {
     abort("`", arg, "` must be a numeric or logical array, not ", describe_value(x), ".")
   }
+  check_not_gridless(data, paste0("`", arg, "` by cell"), "See ?std_large for what they take.")
   if (is_per_row(x, data)) {
     return(rows_to_cells(x, data, arg))
   }
@@ -51,7 +52,7 @@ like_input <- function(x, arg) {
 }
 
 is_per_row <- function(x, data) {
-  is_long(data) && length(dim(x)) <= 1 && length(x) == length(data$source$cell)
+  is_long(data) && length(dim(x)) <= 1 && length(x) == length(data$source$observed)
 }
 
 # Cells that no row mentions are NA.

@@ -60,6 +60,7 @@ add_weights <- function(data, weights) {
     return(data)
   }
   if (is_long(data)) {
+    if (length(weights) == 1) weights <- rep(weights, length(data$source$observed))
     if (!is_per_row(weights, data)) weights <- as_cells(weights, data, "weights")[data$source$cell]
     weights <- as.vector(clean_weights(weights, data$source$observed))
     data$source$weights <- weights * (data$source$weights %||% 1)

@@ -20,18 +20,24 @@ grid_data <- function(layout, form, labels, coords) {
   if (!is.null(layout$index)) {
     pooled <- pool_axes(axes, layout$index, layout$pooled)
     axes <- pooled$axes
+    if (form == "long" && lie_on_no_grid(axes, length(layout$observed))) {
+      return(place_observed(new_data(axes, c(source, pooled["index"])), layout$observed))
+    }
     check_grid_size(axes, length(layout$observed))
     source$cell <- cell_positions(pooled$index, axis_extents(axes))
   }
   source[c("dim", "dimnames")] <- layout[["shape"]] %||% axes_shape(axes, layout)
+  place_observed(new_data(axes, source), layout$observed)
+}
+
+new_data <- function(axes, source) {
   if (length(axes) == 1) {
     hidden <- hidden_axis(names(axes))
     axes[[hidden$name]] <- hidden
   }
-  data <- structure(class = "std_data", list(
+  structure(class = "std_data", list(
     values = NULL, weights = NULL, scatter = NULL, exclude = NULL, axes = axes, source = source
   ))
-  place_observed(data, layout$observed)
 }
 
 # Modes that the user has spoken for are not interpreted, so their names cannot be refused.
@@ -91,13 +97,15 @@ check_spelling <- function(axis) {
   }
 }
 
+is_sparse_grid <- function(cells, count) cells > max(5e6, 200 * count)
+
 check_grid_size <- function(axes, count) {
   cells <- prod(axis_extents(axes))
-  if (cells > 5e6 && cells > 200 * count) {
+  if (is_sparse_grid(cells, count)) {
     abort(
       "The ", count, " values of `x` would need a grid of ", format(cells, digits = 3), " cells: ",
-      describe_extents(axes), ". Round coordinates that lie on no common grid, and leave ",
-      "columns that are not modes out of `modes`."
+      describe_extents(axes), ". Pass points that lie on no common grid as a long table, and ",
+      "leave columns that are not modes out of `modes`."
     )
   }
 }

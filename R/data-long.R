@@ -88,7 +88,7 @@ check_all_modes <- function(index, extent) {
     abort(
       "Not every column looks like a mode: the rows already form a grid without ",
       quote_names(setdiff(names(index), kept)), ". Say which are modes, as in `modes = c(",
-      quote_names(kept, most = Inf), ")`."
+      quote_names(kept, most = Inf), ")`, or name them all there if they are."
     )
   }
 }

@@ -2,11 +2,11 @@
 
 is_long <- function(data) identical(data$source$form, "long")
 
-# An array over the whole grid, as predict() and fitted() return it.
+# The values at own_sites(), as predict() and fitted() return it.
 shape_output <- function(data, array) {
   source <- data$source
   if (is_long(data)) {
-    return(as.vector(array[source$cell]))
+    return(as.vector(by_observation(data, array)))
   }
   attributes(array) <- if (is.null(source$dim)) {
     list(names = source$dimnames[[1]])
@@ -16,17 +16,35 @@ shape_output <- function(data, array) {
   array
 }
 
+# From the values at own_sites() to one for each value of the input.
+by_observation <- function(data, values) {
+  if (is_scattered(data)) {
+    placed <- stats::complete.cases(data$source$at)
+    return(replace(rep(NA_real_, length(placed)), placed, values))
+  }
+  if (is.null(data$source$cell)) values else values[data$source$cell]
+}
+
+# Where the data lie: their grid, or their points. A row without a value may lack coordinates.
+own_sites <- function(data) {
+  check_in_memory(data)
+  if (!is_scattered(data)) {
+    return(list(at = grid_coords(data$axes), crossed = TRUE))
+  }
+  list(at = lapply(data$source$at, `[`, stats::complete.cases(data$source$at)), crossed = FALSE)
+}
+
 observed_output <- function(data) {
+  check_in_memory(data)
   if (is_long(data)) data$source$observed else shape_output(data, data$values)
 }
 
-# The input again, with the entries of the grid `fitted` in its gaps or `everywhere`.
+# The input again, with the values `fitted` at own_sites() in its gaps or `everywhere`.
 fill_input <- function(data, fitted, everywhere = FALSE) {
   source <- data$source
-  by_observation <- function(grid) if (is.null(source$cell)) grid else grid[source$cell]
-  values <- by_observation(fitted)
+  values <- by_observation(data, fitted)
   if (!everywhere) {
-    observed <- source$observed %||% by_observation(data$values)
+    observed <- source$observed %||% by_observation(data, data$values)
     gaps <- which(is.na(observed))
     values <- replace(observed, gaps, values[gaps])
   }

@@ -1,14 +1,7 @@
 #' @export
 print.std_data <- function(x, ...) {
   axes <- visible_axes(x$axes)
-  counts <- c(observed = sum(!is.na(x$values)), excluded = sum(x$exclude))
-  counts <- c(counts[1], missing = length(x$values) - sum(counts), counts[2])
-  counts <- counts[counts > 0]
-  cat(
-    "Data on a grid of ", paste(axis_extents(axes), collapse = " x "), " cells: ",
-    paste(format_count(counts), names(counts), collapse = ", "), "\n",
-    sep = ""
-  )
+  writeLines(if (has_grid(x)) describe_grid(x) else paste("Data:", describe_observations(x)))
   cat(paste0("  ", format(names(axes)), "  ", vapply(axes, describe_mode, ""), "\n"), sep = "")
   if (!is.null(x$scatter)) {
     cat("Repeated cells pool", format_count(sum(!is.na(x$source$observed))), "rows.\n")
@@ -16,6 +9,16 @@ print.std_data <- function(x, ...) {
     cat("The cells are weighted.\n")
   }
   invisible(x)
+}
+
+describe_grid <- function(data) {
+  counts <- c(observed = observed_count(data), excluded = sum(data$exclude))
+  counts <- c(counts[1], missing = length(data$values) - sum(counts), counts[2])
+  counts <- counts[counts > 0]
+  paste0(
+    "Data on a grid of ", paste(axis_extents(visible_axes(data$axes)), collapse = " x "),
+    " cells: ", paste(format_count(counts), names(counts), collapse = ", ")
+  )
 }
 
 format_count <- function(n) formatC(n, format = "f", digits = 0, big.mark = ",")

@@ -36,8 +36,23 @@
 #' The elements of a **list** may differ in their dimnames. They are then placed on the union of
 #' their coordinates, without rounding or interpolation.
 #'
-#' A table or list is refused if its grid would have over 5 million cells and over 200 for each
-#' value. Round the coordinates of scattered points first.
+#' A long table holds **scattered points** if its grid would have over 5 million cells and over 200
+#' for each row, or over half a million cells and a new coordinate in most rows. The grid is then
+#' never built, and no coordinate is rounded: see [std_large]. Where results need a grid, an ordered
+#' mode with over 1,000 distinct coordinates has 256 even ones. A list with so sparse a grid is
+#' refused: pass it as a long table.
+#'
+#' @section Data in chunks:
+#'
+#' With `read`, `x` is a list or vector of chunks, such as file names or time steps, and
+#' `read(x[[i]])` gives one of them as an array or a long table. All must have the same modes in the
+#' same order. An array's dimnames say where it lies, so it needs them for the mode along which the
+#' chunks differ, even if it has one level there. Where chunks overlap, all their values count.
+#'
+#' `std_data()` reads each chunk once, to find the modes' levels, and keeps no value. Each fit reads
+#' them once more. A chunk that cannot be read, or that has changed its levels or its number of
+#' values in between, stops the call with an error that names it. `weights` is then a function of a
+#' chunk, like `read`, and there is no `exclude`.
 #'
 #' @section Coordinates and labels:
 #'
@@ -93,8 +108,10 @@
 #' @param weights Numbers of at least 0, per cell. A cell of weight zero is missing.
 #' @param exclude Logical, per cell: `TRUE` where a cell does not exist. Such cells are never
 #'   fitted or filled, and come back as `NA`.
+#' @param read `NULL`, or a function that reads one element of `x`: see "Data in chunks".
 #' @return A list of class `"std_data"`. `values` is the array of observations, with the weighted
-#'   mean of repeated rows, and `axes` has the `name`, `kind`, `values` and `coords` of each mode.
+#'   mean of repeated rows, or `NULL` for scattered points and chunks. `axes` has the `name`,
+#'   `kind`, `values` and `coords` of each mode.
 #' @examples
 #' std_data(volcano, modes = c("north", "east"))
 #'
@@ -106,17 +123,25 @@
 #' std_data(read.csv(text = file, row.names = 1), modes = c("emission", "excitation"))
 #' @export
 std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
-                     coords = NULL, weights = NULL, exclude = NULL) {
+                     coords = NULL, weights = NULL, exclude = NULL, read = NULL) {
   check_dots_empty(...)
   check_list_by_mode(coords, "coords")
+  if (!is.null(read)) {
+    return(chunked_data(list(
+      chunks = x, read = read, weights = weights, exclude = exclude, value = value, modes = modes,
+      labels = labels, coords = coords
+    )))
+  }
   if (inherits(x, "std_data")) {
-    if (!is.null(value) || !is.null(modes)) {
-      abort("`x` has already been read. Give `value` and `modes` to the first call of std_data().")
-    }
-    if (all(vapply(list(labels, coords, weights, exclude), is.null, NA))) {
+    arguments <- list(
+      value = value, modes = modes, labels = labels, coords = coords, weights = weights,
+      exclude = exclude
+    )
+    given <- names(Filter(Negate(is.null), arguments))
+    if (length(given) == 0) {
       return(x)
     }
-    data <- x
+    data <- check_can_amend(x, given)
   } else {
     form <- input_form(x, value, modes)
     modes <- modes %||% if (form == "array") modes_from_coords(x, coords)
@@ -125,7 +150,16 @@ std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
   data$axes <- settle_axes(data, labels, coords)
   data <- add_weights(add_exclusions(data, exclude), weights)
   check_observed(data)
-  if (is_long(data)) pool_rows(data) else data
+  if (is_scattered(data)) place_points(data) else if (is_long(data)) pool_rows(data) else data
+}
+
+check_can_amend <- function(data, given) {
+  fixed <- c("value", "modes", if (is_scattered(data)) c("labels", "coords"))
+  late <- if (is_chunked(data)) given else intersect(given, fixed)
+  if (length(late) > 0) {
+    abort("`x` has already been read. Give `", late[1], "` to the first call of std_data().")
+  }
+  data
 }
 
 settle_axes <- function(data, labels, coords) {

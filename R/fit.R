@@ -33,10 +33,11 @@
 #'   and the root mean square; `FALSE` does nothing; names of modes take them for each level of
 #'   those modes; a number, or an array that broadcasts over `x`, is used as it is. Results come
 #'   back in the original units.
-#' @param ... For a table, `value`, `modes` and `labels`: see [std_data()].
+#' @param ... For a table, `value`, `modes` and `labels`, and for chunks `read`: see [std_data()].
 #' @param exclude A logical array over some or all modes, `TRUE` for cells that do not exist. They
 #'   are not fitted or filled.
-#' @param weights A numeric array like `x`, or one number per row of a table. Weight 0 means missing.
+#' @param weights A numeric array like `x`, or one number per row of a table. Weight 0 means
+#'   missing.
 #' @param penalty `"overlapped"` makes \eqn{W} of low rank along every mode. `"latent"` makes it a
 #'   sum of tensors, each of low rank along one mode.
 #' @param mode_weights Numbers by mode, at least 0: the \eqn{\gamma_k}. By default they are equal
@@ -59,6 +60,7 @@
 #'     clamps it, in the units of `x` once scaled;
 #'   * `converged` and `iterations`;
 #'   * `ranks`: the Tucker ranks of \eqn{W};
+#'   * `summarised`: whether the data were fitted through a summary (see [std_large]);
 #'   * `format`: the version of this layout.
 #' @references Imaizumi, M. and Hayashi, K. (2017). Tensor decomposition with smoothness.
 #'   *Proceedings of the 34th International Conference on Machine Learning*, PMLR 70.
@@ -84,7 +86,13 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
   check_some_penalty(lambda, mu)
   check_control(control)
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
-  basis <- Map(complete_basis, resolve_bases(basis, data), data$axes)
+  given <- resolve_bases(basis, data)
+  basis <- Map(complete_basis, given, data$axes)
+  standard <- list(center = center, scale = scale)
+  if (takes_summary(data, basis, terms, standard, control)) {
+    settings <- c(list(lambda = lambda, mu = mu, basis = basis), terms)
+    return(fit_summary(data, settings, given, standard, control))
+  }
   check_memory(data, basis, control, nuclear = (lambda > 0) * sum(terms$mode_weights > 0))
   standard <- estimate_standardisation(standardisation(center, scale, data), data)
   settings <- c(list(lambda = lambda, mu = mu, basis = basis), standard, terms)
@@ -101,9 +109,9 @@ check_some_penalty <- function(lambda, mu) {
 }
 
 # `start` holds the cells of a nearby fit, in the units of core_problem().
-solve_fit <- function(data, settings, control, start = NULL) {
-  problem <- core_problem(data, settings)
-  problem$bases <- core_bases(settings$basis, data$axes)
+solve_fit <- function(data, settings, control, start = NULL,
+                      problem = core_problem(data, settings)) {
+  problem$bases <- core_bases(settings$basis, problem$axes)
   problem$lambda <- settings$lambda / problem$unit
   problem$mu <- settings$mu
   solution <- cpp_fit(problem, control, as.double(start))
@@ -113,7 +121,7 @@ solve_fit <- function(data, settings, control, start = NULL) {
       "Widen the bounds, use larger bases, or move `center` between the bounds."
     )
   }
-  fit <- new_fit(data, settings, solution, problem$unit, control)
+  fit <- new_fit(data, settings, solution, problem, control)
   if (!fit$converged) {
     warn(
       "The fit did not converge in ", fit$iterations, " iterations: its duality gap is ",
@@ -130,7 +138,8 @@ fit_settings <- c(
   "lower", "upper"
 )
 
-new_fit <- function(data, settings, solution, unit, control) {
+new_fit <- function(data, settings, solution, problem, control) {
+  unit <- problem$unit
   # Repeated observations of a cell are fitted by their mean. Their spread adds a constant.
   spread <- sum(data$scatter / on_cells(settings$scale, data)^2, na.rm = TRUE)
   if (spread > 0) spread <- spread / (2 * sum(data$weights))
@@ -141,7 +150,8 @@ new_fit <- function(data, settings, solution, unit, control) {
     gap = solution$gap,
     violation = solution$violation * unit,
     converged = solution$converged,
-    iterations = solution$iterations
+    iterations = solution$iterations,
+    summarised = !is.null(problem$summary)
   )
   structure(
     c(list(format = fit_format), settings, result, list(data = data, control = control)),

@@ -5,8 +5,12 @@ resolve_folds <- function(folds, data, unordered, seed) {
   if (length(folds) > 1 || is.list(folds)) {
     return(given_folds(folds, data))
   }
-  check_number(folds, "folds", min = 2, max = 1000, whole = TRUE, null = TRUE)
+  check_fold_count(folds)
   with_seed(seed, draw_folds(data, unordered, folds %||% default_fold_count(data)))
+}
+
+check_fold_count <- function(folds) {
+  check_number(folds, "folds", min = 2, max = 1000, whole = TRUE, null = TRUE)
 }
 
 # Small arrays are cheap to fit, and need more folds to hold out enough.

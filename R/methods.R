@@ -33,13 +33,15 @@ fitted.std_fit <- function(object, ...) {
 residuals.std_fit <- function(object, ...) {
   check_dots_empty(...)
   fit <- as_fit(object)
-  observed_output(fit$data) - shape_output(fit$data, fitted_grid(fit, quiet = TRUE))
+  observed <- observed_output(fit$data)
+  observed - shape_output(fit$data, fitted_grid(fit, quiet = TRUE))
 }
 
 #' @rdname std_fit-methods
 #' @export
 nobs.std_fit <- function(object, ...) {
-  sum(!is.na(observed_output(as_fit(object)$data)))
+  data <- as_fit(object)$data
+  if (is_chunked(data)) observed_count(data) else sum(!is.na(observed_output(data)))
 }
 
 #' @export

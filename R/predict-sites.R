@@ -17,7 +17,7 @@ unknown_positions <- function(fit, k, at) {
     position <- grid_position(axis, at)
     causes$between <- which(is.na(position))
     if (basis$family == "identity") {
-      causes$unobserved <- which(position %in% empty_levels(fit$data$values, k))
+      causes$unobserved <- which(position %in% unobserved_levels(fit$data, k))
     }
   } else if (!extends_periodically(fit, k)) {
     causes$outside <- which(!within_range(at, basis$range))
@@ -82,7 +82,7 @@ explain_unknown <- function(fit, k, cause, n) {
 
 # A level that is excluded throughout is NA by request, and needs no warning.
 explain_unobserved <- function(data, k) {
-  empty <- empty_levels(data$values, k)
+  empty <- unobserved_levels(data, k)
   if (!is.null(data$exclude)) empty <- setdiff(empty, empty_levels(ifelse(data$exclude, NA, 0), k))
   if (length(empty) > 0) {
     paste0(

@@ -40,7 +40,7 @@ predict.std_fit <- function(object, newdata = NULL, ..., grid = NULL, deriv = NU
   fit <- as_fit(object)
   orders <- derivative_orders(deriv, fit)
   with_interval <- check_choice(interval, c("none", "prediction"), "interval") != "none"
-  if (with_interval) check_interval(level, orders)
+  if (with_interval) check_interval(level, orders, fit)
 
   target <- prediction_target(fit$data, newdata, grid)
   sites <- locate_sites(fit, target$at, target$crossed)
@@ -65,8 +65,7 @@ prediction_target <- function(data, newdata, grid) {
     return(list(at = locate_points(data, newdata), crossed = FALSE, shape = identity))
   }
   if (is.null(grid)) {
-    shape <- function(x) shape_output(data, x)
-    return(list(at = grid_coords(data$axes), crossed = TRUE, shape = shape))
+    return(c(own_sites(data), list(shape = function(x) shape_output(data, x))))
   }
   axes <- locate_grid(data, grid)
   list(at = grid_coords(axes), crossed = TRUE, shape = function(x) shape_grid(data, axes, x))
@@ -76,7 +75,7 @@ prediction_target <- function(data, newdata, grid) {
 shape_grid <- function(data, axes, values) {
   axes <- visible_axes(axes)
   dimnames <- Map(function(axis, k) {
-    kept <- !is_long(data) && identical(axis, data$axes[[k]])
+    kept <- has_grid(data) && !is_long(data) && identical(axis, data$axes[[k]])
     if (kept) data$source$dimnames[[k]] else label_text(axis$values)
   }, axes, seq_along(axes))
   attributes(values) <- if (length(axes) == 1) {
@@ -89,14 +88,18 @@ shape_grid <- function(data, axes, values) {
 
 grid_coords <- function(axes) lapply(axes, `[[`, "coords")
 
-# The fit on the whole grid of the data, in their units.
+# The fit on the whole grid of the data, or at their scattered points, in their units.
 fitted_grid <- function(fit, quiet = FALSE) {
-  sites <- locate_sites(fit, grid_coords(fit$data$axes), crossed = TRUE)
+  own <- own_sites(fit$data)
+  sites <- locate_sites(fit, own$at, own$crossed)
   if (!quiet) warn_unknown(fit, sites)
   evaluate_fit(fit, sites)
 }
 
-check_interval <- function(level, orders) {
+check_interval <- function(level, orders, fit) {
+  if (isTRUE(fit$summarised)) {
+    abort("A fit through a summary has no intervals (see ?std_large). Drop `interval`.")
+  }
   check_number(level, "level")
   if (level <= 0 || level >= 1) abort("`level` must be between 0 and 1, such as 0.95.")
   if (any(orders > 0)) abort("There are no intervals for derivatives. Drop `deriv` or `interval`.")

@@ -51,10 +51,13 @@ describe_fit <- function(fit, validation = NULL) {
 }
 
 describe_size <- function(fit) {
+  if (!has_grid(fit$data)) {
+    return(paste("Smoothed Tucker fit to", describe_observations(fit$data)))
+  }
   extent <- axis_extents(visible_axes(fit$data$axes))
   count <- function(n) format(n, big.mark = ",", scientific = FALSE)
   paste0(
-    "Smoothed Tucker fit to ", count(sum(!is.na(fit$data$values))), " of ", count(prod(extent)),
+    "Smoothed Tucker fit to ", count(observed_count(fit$data)), " of ", count(prod(extent)),
     " cells", if (length(extent) > 1) paste0(" (", paste(extent, collapse = " x "), ")")
   )
 }

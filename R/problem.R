@@ -65,7 +65,7 @@ core_problem <- function(data, settings) {
   unit <- c(root_mean_square(values, weights), max(0, bounds$lower, -bounds$upper), 1)
   unit <- unit[unit > 0][1]
   list(
-    values = values / unit, weights = weights, unit = unit,
+    values = values / unit, weights = weights, unit = unit, axes = data$axes,
     lower = bounds$lower / unit, upper = bounds$upper / unit,
     threshold = (settings$threshold %||% Inf) / unit,
     latent = settings$penalty == "latent", mode_weights = settings$mode_weights
@@ -89,5 +89,7 @@ root_mean_square <- function(x, weights) {
 }
 
 core_bases <- function(basis, axes) {
-  Map(function(recipe, axis) if (!is_plain_identity(recipe)) basis_matrix(recipe, axis), basis, axes)
+  Map(function(recipe, axis) {
+    if (!is_plain_identity(recipe)) basis_matrix(recipe, axis)
+  }, basis, axes)
 }

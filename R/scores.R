@@ -31,6 +31,9 @@ std_scores <- function(fit, x, mode = NULL, ...) {
   fit <- as_fit(fit)
   mode <- sample_mode(mode, fit)
   new <- std_data(x, ...)
+  for (data in list(fit$data, new)) {
+    check_not_gridless(data, "std_scores()", "Fit the new samples together with the others.")
+  }
   matched <- match_samples(new, fit, mode)
   sites <- locate_sites(fit, grid_coords(matched$axes), crossed = TRUE)
   warn_unknown(fit, sites)

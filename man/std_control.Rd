@@ -25,7 +25,8 @@ gives a warning.}
 \item{progress}{\code{TRUE} to report on runs that last more than two seconds.}
 
 \item{memory}{A number: the most working memory, in gigabytes, that a call may plan to use. A
-larger problem is refused before any work is done.}
+larger problem is fitted through a summary if it can be (see \link{std_large}), and is otherwise
+refused before any work is done.}
 }
 \value{
 A list of class \code{"std_control"}, for \code{\link[=std_fit]{std_fit()}} and \code{\link[=std_cv]{std_cv()}}.

@@ -38,16 +38,17 @@ that does not state them, are chosen from the data.}
 
 \item{coords}{A list of coordinates by mode, in place of those in the dimnames.}
 
-\item{...}{For a table, \code{value}, \code{modes} and \code{labels}: see \code{\link[=std_data]{std_data()}}.}
+\item{...}{For a table, \code{value}, \code{modes} and \code{labels}, and for chunks \code{read}: see \code{\link[=std_data]{std_data()}}.}
 
-\item{center, scale}{As in \code{\link[=std_fit]{std_fit()}}. \code{NULL} takes them for each level of a label mode whose
-levels differ widely; otherwise, or if \code{lambda} or \code{threshold} is given, it subtracts the mean
-and does not scale.}
+\item{center, scale}{As in \code{\link[=std_fit]{std_fit()}}. \code{NULL} takes them for each level of a mode whose levels
+differ widely, and otherwise subtracts the mean and does not scale. A given \code{lambda} or
+\code{threshold} is in the units of \code{x}, so then \code{NULL} never scales.}
 
 \item{exclude}{A logical array over some or all modes, \code{TRUE} for cells that do not exist. They
 are not fitted or filled.}
 
-\item{weights}{A numeric array like \code{x}, or one number per row of a table. Weight 0 means missing.}
+\item{weights}{A numeric array like \code{x}, or one number per row of a table. Weight 0 means
+missing.}
 
 \item{penalty}{\code{"overlapped"} makes \eqn{W} of low rank along every mode. \code{"latent"} makes it a
 sum of tensors, each of low rank along one mode.}
@@ -83,7 +84,8 @@ A list of class \code{"std_cv"}, which every method for a fit also takes. It hol
 \item \code{error}: the root mean square error to expect in the gaps, in the units of \code{x}, or \code{NA} if
 there are too few observations to hold any out;
 \item \code{path}: a data frame of the candidates, with their \code{error} and its standard error \code{se};
-\item \code{folds}: the fold in which each cell was held out, or 0;
+\item \code{folds}: the fold in which each cell was held out, or 0; for a summary (see \link{std_large}),
+just their number;
 \item \code{misses}: observed minus predicted for the held-out cells, by fold and then by cell.
 }
 }

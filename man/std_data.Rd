@@ -12,7 +12,8 @@ std_data(
   ...,
   coords = NULL,
   weights = NULL,
-  exclude = NULL
+  exclude = NULL,
+  read = NULL
 )
 }
 \arguments{
@@ -38,10 +39,13 @@ every mode of an array without mode names gives it those names, in that order.}
 
 \item{exclude}{Logical, per cell: \code{TRUE} where a cell does not exist. Such cells are never
 fitted or filled, and come back as \code{NA}.}
+
+\item{read}{\code{NULL}, or a function that reads one element of \code{x}: see "Data in chunks".}
 }
 \value{
 A list of class \code{"std_data"}. \code{values} is the array of observations, with the weighted
-mean of repeated rows, and \code{axes} has the \code{name}, \code{kind}, \code{values} and \code{coords} of each mode.
+mean of repeated rows, or \code{NULL} for scattered points and chunks. \code{axes} has the \code{name},
+\code{kind}, \code{values} and \code{coords} of each mode.
 }
 \description{
 \code{std_data()} puts data on a grid and decides what each mode is. \code{\link[=std_fit]{std_fit()}} and \code{\link[=std_cv]{std_cv()}} call
@@ -81,8 +85,25 @@ some rows of a long table is refused: pass \code{as.matrix(x)}.
 The elements of a \strong{list} may differ in their dimnames. They are then placed on the union of
 their coordinates, without rounding or interpolation.
 
-A table or list is refused if its grid would have over 5 million cells and over 200 for each
-value. Round the coordinates of scattered points first.
+A long table holds \strong{scattered points} if its grid would have over 5 million cells and over 200
+for each row, or over half a million cells and a new coordinate in most rows. The grid is then
+never built, and no coordinate is rounded: see \link{std_large}. Where results need a grid, an ordered
+mode with over 1,000 distinct coordinates has 256 even ones. A list with so sparse a grid is
+refused: pass it as a long table.
+}
+
+\section{Data in chunks}{
+
+
+With \code{read}, \code{x} is a list or vector of chunks, such as file names or time steps, and
+\code{read(x[[i]])} gives one of them as an array or a long table. All must have the same modes in the
+same order. An array's dimnames say where it lies, so it needs them for the mode along which the
+chunks differ, even if it has one level there. Where chunks overlap, all their values count.
+
+\code{std_data()} reads each chunk once, to find the modes' levels, and keeps no value. Each fit reads
+them once more. A chunk that cannot be read, or that has changed its levels or its number of
+values in between, stops the call with an error that names it. \code{weights} is then a function of a
+chunk, like \code{read}, and there is no \code{exclude}.
 }
 
 \section{Coordinates and labels}{

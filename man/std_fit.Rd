@@ -42,12 +42,13 @@ and the root mean square; \code{FALSE} does nothing; names of modes take them fo
 those modes; a number, or an array that broadcasts over \code{x}, is used as it is. Results come
 back in the original units.}
 
-\item{...}{For a table, \code{value}, \code{modes} and \code{labels}: see \code{\link[=std_data]{std_data()}}.}
+\item{...}{For a table, \code{value}, \code{modes} and \code{labels}, and for chunks \code{read}: see \code{\link[=std_data]{std_data()}}.}
 
 \item{exclude}{A logical array over some or all modes, \code{TRUE} for cells that do not exist. They
 are not fitted or filled.}
 
-\item{weights}{A numeric array like \code{x}, or one number per row of a table. Weight 0 means missing.}
+\item{weights}{A numeric array like \code{x}, or one number per row of a table. Weight 0 means
+missing.}
 
 \item{penalty}{\code{"overlapped"} makes \eqn{W} of low rank along every mode. \code{"latent"} makes it a
 sum of tensors, each of low rank along one mode.}
@@ -77,6 +78,7 @@ A list of class \code{"std_fit"}, which can be saved with \code{\link[=saveRDS]{
 clamps it, in the units of \code{x} once scaled;
 \item \code{converged} and \code{iterations};
 \item \code{ranks}: the Tucker ranks of \eqn{W};
+\item \code{summarised}: whether the data were fitted through a summary (see \link{std_large});
 \item \code{format}: the version of this layout.
 }
 }

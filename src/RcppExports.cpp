@@ -134,6 +134,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_grid_moments
+Rcpp::List cpp_grid_moments(SEXP values, SEXP weights, double origin, const Rcpp::List& products, const Rcpp::List& functions, int threads);
+RcppExport SEXP _smoothtucker_cpp_grid_moments(SEXP valuesSEXP, SEXP weightsSEXP, SEXP originSEXP, SEXP productsSEXP, SEXP functionsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type origin(originSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type products(productsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type functions(functionsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_grid_moments(values, weights, origin, products, functions, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_point_moments
+Rcpp::NumericVector cpp_point_moments(const Rcpp::NumericVector& terms, const Rcpp::List& factors, const Rcpp::NumericVector& slices, double size, int threads);
+RcppExport SEXP _smoothtucker_cpp_point_moments(SEXP termsSEXP, SEXP factorsSEXP, SEXP slicesSEXP, SEXP sizeSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type slices(slicesSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_point_moments(terms, factors, slices, size, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_observed
+double cpp_count_observed(SEXP values);
+RcppExport SEXP _smoothtucker_cpp_count_observed(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_observed(values));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
@@ -146,6 +185,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
     {"_smoothtucker_cpp_restore_units", (DL_FUNC) &_smoothtucker_cpp_restore_units, 3},
     {"_smoothtucker_cpp_window_sums", (DL_FUNC) &_smoothtucker_cpp_window_sums, 2},
+    {"_smoothtucker_cpp_grid_moments", (DL_FUNC) &_smoothtucker_cpp_grid_moments, 6},
+    {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
+    {"_smoothtucker_cpp_count_observed", (DL_FUNC) &_smoothtucker_cpp_count_observed, 1},
     {NULL, NULL, 0}
 };
 

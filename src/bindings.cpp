@@ -4,6 +4,7 @@
 #include "core/basis.h"
 #include "core/fit.h"
 #include "core/folds.h"
+#include "core/moments.h"
 #include "core/points.h"
 #include "core/search.h"
 #include "core/tensor.h"
@@ -37,8 +38,11 @@ auto with_context(int threads, const Work& work, bool show_progress = false) {
 
 st::VectorView view(const Rcpp::NumericVector& x) { return {x.begin(), x.size()}; }
 
-st::Shape shape_of(const Rcpp::NumericVector& x) {
-  const Rcpp::IntegerVector extent = x.attr("dim");
+// Rcpp's vectors ask for write access, which copies an array that R shares with the user's.
+const double* read_only(SEXP x) { return Rf_isNull(x) ? nullptr : REAL_RO(x); }
+
+st::Shape shape_of(SEXP x) {
+  const Rcpp::IntegerVector extent = Rf_getAttrib(x, R_DimSymbol);
   return {extent.begin(), extent.end()};
 }
 
@@ -74,10 +78,18 @@ Rcpp::RObject as_array(const std::optional<st::Matrix>& x) {
   return x ? Rcpp::RObject(as_array(*x)) : Rcpp::RObject();
 }
 
+std::optional<st::Summary> as_summary(const Rcpp::List& problem) {
+  if (!problem.containsElementNamed("summary")) return std::nullopt;
+  const Rcpp::NumericVector totals = problem["summary"];
+  return st::Summary{static_cast<st::Index>(totals["observed"]), totals["squares"],
+                     totals["cells"]};
+}
+
 st::Observations as_observations(const Rcpp::List& problem) {
   st::Observations data{shape_of(problem["values"]), view(problem["values"]),
                         view(problem["weights"]),    problem["threshold"],
-                        view(problem["lower"]),      view(problem["upper"])};
+                        view(problem["lower"]),      view(problem["upper"]),
+                        as_summary(problem)};
   data.summarise();
   return data;
 }
@@ -119,21 +131,34 @@ st::SearchPlan as_plan(const Rcpp::List& plan) {
           plan["learn_threshold"]};
 }
 
+st::HeldOut as_held_out(const Rcpp::List& fold) {
+  st::HeldOut held_out;
+  if (fold.containsElementNamed("summary")) {
+    held_out.summary = as_observations(fold);
+    held_out.scales = view(fold["scales"]);
+    return held_out;
+  }
+  const Rcpp::NumericVector cells = fold["offsets"];
+  return {{cells.begin(), cells.end()}, view(fold["values"]), view(fold["weights"]),
+          view(fold["unseen"]),         view(fold["scales"]), view(fold["lower"]),
+          view(fold["upper"]),          std::nullopt};
+}
+
+st::Points as_points(const Rcpp::List& factors, const Rcpp::NumericVector& slices) {
+  st::Points points{{}, {slices.begin(), slices.end()}};
+  for (const Rcpp::NumericVector factor : factors) {
+    points.factors.emplace_back(factor.begin(), slices.size(), shape_of(factor)[1]);
+  }
+  return points;
+}
+
 st::Splits as_splits(const Rcpp::List& problems) {
   st::Splits splits;
   for (const Rcpp::List problem : problems) {
     splits.training.push_back(as_observations(problem));
     splits.units.push_back(problem["unit"]);
     if (!problem.containsElementNamed("held_out")) continue;
-    const Rcpp::List fold = problem["held_out"];
-    const Rcpp::NumericVector cells = fold["offsets"];
-    splits.held_out.push_back({{cells.begin(), cells.end()},
-                               view(fold["values"]),
-                               view(fold["weights"]),
-                               view(fold["unseen"]),
-                               view(fold["scales"]),
-                               view(fold["lower"]),
-                               view(fold["upper"])});
+    splits.held_out.push_back(as_held_out(problem["held_out"]));
   }
   return splits;
 }
@@ -264,10 +289,7 @@ Rcpp::NumericVector cpp_trigonometric(const Rcpp::NumericVector& u, bool periodi
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List& factors,
                                const Rcpp::NumericVector& slices, int threads) {
-  st::Points points{{}, {slices.begin(), slices.end()}};
-  for (const Rcpp::NumericVector factor : factors) {
-    points.factors.emplace_back(factor.begin(), slices.size(), shape_of(factor)[1]);
-  }
+  const st::Points points = as_points(factors, slices);
   const st::Vector values = with_context(threads, [&](const st::Context& context) {
     return st::evaluate_points(context, view(core), points);
   });
@@ -300,4 +322,39 @@ Rcpp::NumericVector cpp_window_sums(const Rcpp::NumericVector& x, const Rcpp::Li
   for (const Rcpp::NumericVector mode : links) by_mode.emplace_back(view(mode));
   st::sum_in_windows(shape_of(x), by_mode, Eigen::Map<st::Vector>(sums.begin(), sums.size()));
   return sums;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_grid_moments(SEXP values, SEXP weights, double origin, const Rcpp::List& products,
+                            const Rcpp::List& functions, int threads) {
+  const st::GridCells cells{shape_of(values), read_only(values), read_only(weights), origin};
+  const std::array<st::Factors, 2> factors{as_factors(products), as_factors(functions)};
+  const auto sums = with_context(threads, [&](const st::Context& context) {
+    return std::array<st::Vector, 3>{st::grid_moments(context, cells, factors[0], false),
+                                     st::grid_moments(context, cells, factors[1], true),
+                                     st::grid_totals(context.executor, cells)};
+  });
+  return Rcpp::List::create(
+      Named("weights") = as_array(sums[0].data(), st::product_shape(cells.shape, factors[0])),
+      Named("values") = as_array(sums[1].data(), st::product_shape(cells.shape, factors[1])),
+      Named("totals") = as_vector(sums[2]));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_point_moments(const Rcpp::NumericVector& terms, const Rcpp::List& factors,
+                                      const Rcpp::NumericVector& slices, double size, int threads) {
+  const st::Points points = as_points(factors, slices);
+  Rcpp::NumericVector sums(static_cast<R_xlen_t>(size));
+  with_context(threads, [&](const st::Context& context) {
+    st::accumulate_points(context, view(terms), points,
+                          Eigen::Map<st::Vector>(sums.begin(), sums.size()));
+  });
+  return sums;
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_count_observed(SEXP values) {
+  const st::GridCells cells{{Rf_xlength(values)}, read_only(values), nullptr, 0};
+  return with_context(
+      1, [&](const st::Context& context) { return st::grid_totals(context.executor, cells)[0]; });
 }

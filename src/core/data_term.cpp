@@ -1,7 +1,7 @@
 #include "data_term.h"
 
 #include "cell_loss.h"
-#include "quadratic_loss.h"
+#include "summary_loss.h"
 
 namespace smoothtucker {
 
@@ -25,6 +25,7 @@ Vector DataTerm::coefficients_of(const VectorIn& fitted) {
 
 std::unique_ptr<DataTerm> make_data_term(const Context& context, const Observations& data,
                                          const Factors& bases) {
+  if (data.summary) return std::make_unique<SummaryLoss>(context, data, bases);
   // Bounds also hold where nothing was observed, so there no level may lose its weight.
   const std::vector<Vector> shares = data.bounded() ? equal_shares(data.shape) : data.level_shares;
   const bool quadratic = !data.bounded() && data.huber_threshold == kInfinity;

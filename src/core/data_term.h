@@ -38,6 +38,13 @@ class DataTerm : public Block {
   // The largest change of a cell that a change `move` of z means.
   virtual double largest_cell(const VectorIn& /*move*/) const { return 0; }
 
+  // For a term whose `curvature` only approximates its Hessian H. It keeps a solution of its own,
+  // turns the solution of (curvature + shift) w = b into nearly that of (H + shift) w = b, and
+  // reports about twice the objective that is still to be gained there.
+  virtual void start_from(const VectorIn& /*fitted*/) {}
+  virtual void correct(double /*shift*/, Vector& /*w*/) {}
+  virtual std::optional<double> slack() const { return std::nullopt; }
+
   // The least-squares coefficients of cells that cover the whole grid.
   Vector coefficients_of(const VectorIn& fitted);
 

@@ -11,6 +11,7 @@ constexpr double kNegligible = 1e-12;
 
 // The number of cells of the grid once sparsely observed levels are discounted.
 double effective_cells(const Observations& data) {
+  if (data.summary) return data.summary->cells;
   double cells = 1;
   for (const Vector& shares : data.level_shares) cells /= shares.maxCoeff();
   return cells;
@@ -47,7 +48,7 @@ Evidence::Evidence(const Observations& data, const DataTerm& term, Vector w, dou
       rotations_(term.gamma.rotations()),
       w_(std::move(w)) {
   const auto n = static_cast<double>(data.observed);
-  const double cells = term.size() == 0 ? n : std::max(n, effective_cells(data));
+  const double cells = term.size() == 0 && !data.summary ? n : std::max(n, effective_cells(data));
   const double ridge = effective_ridge(term.curvature, mu, n, cells);
   freedom_ = term.curvature.array() / (term.curvature.array() + ridge);
   const double df = std::clamp(freedom_.sum(), kNegligible, n * (1 - 1e-6));

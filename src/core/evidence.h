@@ -29,6 +29,7 @@ class Evidence {
   const Shape& shape() const { return shape_; }
   double amplitude() const { return amplitude_; }
   double noise() const { return noise_; }
+  double degrees_of_freedom() const { return freedom_.sum(); }
   // Minus twice the log marginal likelihood per observation, up to a constant.
   double deviance() const { return deviance_; }
 

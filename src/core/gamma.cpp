@@ -14,6 +14,14 @@ bool has_orthogonal_columns(const Matrix& inner) {
   return (inner.array().abs() <= slack.array()).all();
 }
 
+// The nodes of a summary have weights of both signs.
+Matrix inner_products(const Context& context, const Matrix& basis, const Vector& weights) {
+  if (weights.minCoeff() < 0) {
+    return multiply(context, transposed(basis), Matrix(weights.asDiagonal() * basis));
+  }
+  return gram(context, transposed(Matrix(weights.cwiseSqrt().asDiagonal() * basis)));
+}
+
 // Functions beyond the number of points can be combined to vanish on all of them. Such a
 // combination only adds to the penalties, so it is zero at the optimum and is dropped.
 Vector rotate(const Context& context, Matrix& basis, const Vector& weights,
@@ -22,8 +30,7 @@ Vector rotate(const Context& context, Matrix& basis, const Vector& weights,
     rotation = orthonormalise(basis.transpose());
     basis = multiply(context, basis, *rotation);
   }
-  const Matrix weighted = weights.cwiseSqrt().asDiagonal() * basis;
-  const Matrix inner = gram(context, transposed(weighted));
+  const Matrix inner = inner_products(context, basis, weights);
   if (has_orthogonal_columns(inner)) return inner.diagonal();
   const Spectrum spectrum = symmetric_eigen(context, inner);
   basis = multiply(context, basis, spectrum.vectors);

@@ -3,18 +3,23 @@
 namespace smoothtucker {
 
 // Every part moves from its block's pull by the same force, over its step. Summing gives w.
-void LatentPenalty::linear_solve(const DataTerm& data) {
+void LatentPenalty::linear_solve(DataTerm& data) {
   parts_.resize(blocks.size(), w);
   double compliance = 0;
   for (const NuclearBlock& block : blocks) compliance += 1 / block.step;
+  const double shift = 2 * mu + 1 / compliance;
+  const auto pulled = [&](Index i, Index n) {
+    Vector sum = Vector::Zero(n);
+    for (const NuclearBlock& block : blocks) sum += block.pull.segment(i, n);
+    return sum;
+  };
   context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
-    auto sum = w.segment(i, n).array();
-    sum = 0;
-    for (const NuclearBlock& block : blocks) sum += block.pull.segment(i, n).array();
-    const auto stiffness = data.step * data.curvature.segment(i, n).array() + 2 * mu;
-    const Vector force = (data.step * data.pull.segment(i, n).array() - stiffness * sum) /
-                         (1 + stiffness * compliance);
-    sum += compliance * force.array();
+    w.segment(i, n) = (data.step * data.pull.segment(i, n) + pulled(i, n) / compliance).array() /
+                      (data.step * data.curvature.segment(i, n).array() + shift);
+  });
+  data.correct(shift, w);
+  context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
+    const Vector force = (w.segment(i, n) - pulled(i, n)) / compliance;
     for (Index j = 0; j < count(blocks); ++j) {
       parts_[j].segment(i, n) = blocks[j].pull.segment(i, n) + force / blocks[j].step;
     }

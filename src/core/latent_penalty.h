@@ -10,7 +10,7 @@ class LatentPenalty final : public Penalty {
  public:
   using Penalty::Penalty;
 
-  void linear_solve(const DataTerm& data) override;
+  void linear_solve(DataTerm& data) override;
   const Vector& operand(Index block) const override { return parts_[block]; }
   double share_of_block() const override { return 1 / static_cast<double>(blocks.size()); }
   Candidate candidate(const std::vector<Matrix>& directions) const override;

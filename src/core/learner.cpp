@@ -75,8 +75,17 @@ double Learner::natural_lambda(const Model& model) {
   return *natural_lambda_;
 }
 
+// Noise makes up all but about df / n of the squared error. A summary may stand for so many
+// observations that halving that remainder would otherwise pass for no gain.
+double Learner::gain_unit() const {
+  if (!data_.summary) return 1;
+  const double share = belief_.evidence->degrees_of_freedom() / static_cast<double>(data_.observed);
+  return std::clamp(10 * share, 1e-6, 1.0);
+}
+
 // Under Huber's loss, residuals count only up to the threshold.
 double Learner::residual_squares() {
+  if (data_.huber_threshold == kInfinity) return data_.squares_about(belief_.fitted);
   const auto misses = (data_.values - belief_.fitted).array().abs();
   const double squares = (data_.weights.array() * misses.min(data_.huber_threshold).square()).sum();
   if (learn_threshold_) {

@@ -43,6 +43,9 @@ class Learner {
     return {context_, data_, std::move(belief), learn_threshold_};
   }
 
+  // The unit in which a relative change of the error or the deviance is judged.
+  double gain_unit() const;
+
   void adopt(Belief belief);
   const Belief& belief() const { return belief_; }
   const Observations& data() const { return data_; }

@@ -2,7 +2,7 @@
 
 namespace smoothtucker {
 
-void OverlappedPenalty::linear_solve(const DataTerm& data) {
+void OverlappedPenalty::linear_solve(DataTerm& data) {
   double diagonal = 2 * mu;
   for (const NuclearBlock& block : blocks) diagonal += block.step;
   context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
@@ -11,6 +11,7 @@ void OverlappedPenalty::linear_solve(const DataTerm& data) {
     for (const NuclearBlock& block : blocks) piece += block.step * block.pull.segment(i, n);
     piece.array() /= data.step * data.curvature.segment(i, n).array() + diagonal;
   });
+  data.correct(diagonal, w);
 }
 
 Candidate OverlappedPenalty::candidate(const std::vector<Matrix>& directions) const {

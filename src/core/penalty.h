@@ -24,7 +24,7 @@ class Penalty {
   virtual ~Penalty() = default;
 
   // Minimises mu |w|^2 + sum over all blocks of step / 2 |A v - target|^2, given their pulls.
-  virtual void linear_solve(const DataTerm& data) = 0;
+  virtual void linear_solve(DataTerm& data) = 0;
   // The part of the variable that a nuclear block acts on.
   virtual const Vector& operand(Index block) const = 0;
   // The share of w that a block starts with.

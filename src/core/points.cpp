@@ -44,6 +44,20 @@ Vector evaluate_run(const Context& context, const Operand& slice, const Points& 
   return partial.col(0);
 }
 
+// For each point of the run, the Kronecker product of its rows in the modes [first, last).
+Matrix row_products(const Points& points, const Run& run, Index first, Index last) {
+  Matrix products = Matrix::Ones(run.length, 1);
+  for (Index k = first; k < std::min(last, count(points.factors)); ++k) {
+    const auto rows = points.factors[k].middleRows(run.first, run.length);
+    Matrix wider(run.length, products.cols() * rows.cols());
+    for (Index j = 0; j < rows.cols(); ++j) {
+      wider.middleCols(j * products.cols(), products.cols()) = rows.col(j).asDiagonal() * products;
+    }
+    products.swap(wider);
+  }
+  return products;
+}
+
 }  // namespace
 
 Vector evaluate_points(const Context& context, const VectorIn& core, const Points& points) {
@@ -60,6 +74,25 @@ Vector evaluate_points(const Context& context, const VectorIn& core, const Point
     values.segment(run.first, run.length) = evaluate_run(context, slice, points, run);
   });
   return values;
+}
+
+// Each face of the core, along its first two modes, is one matrix product.
+void accumulate_points(const Context& context, const VectorIn& terms, const Points& points,
+                       VectorOut core) {
+  for (const Run& run : split_into_runs(points.slices, 2 * kMaxRun)) {
+    context.executor.throw_if_stopped();
+    const Matrix left =
+        terms.segment(run.first, run.length).asDiagonal() * row_products(points, run, 0, 1);
+    const Matrix right = row_products(points, run, 1, 2);
+    const Matrix faces = row_products(points, run, 2, count(points.factors));
+    const Index face = left.cols() * right.cols();
+    double* slice = core.data() + points.slices[run.first] * face * faces.cols();
+    context.executor.for_each_if_large(faces.size() * face / 8, faces.cols(), [&](Index j) {
+      const Matrix scaled = faces.col(j).asDiagonal() * left;
+      Eigen::Map<Matrix>(slice + j * face, left.cols(), right.cols()) +=
+          multiply(context, transposed(scaled), right);
+    });
+  }
 }
 
 }  // namespace smoothtucker

@@ -16,6 +16,10 @@ struct Points {
 // The model's value at each point, in scratch memory that does not grow with their number.
 Vector evaluate_points(const Context& context, const VectorIn& core, const Points& points);
 
+// Its adjoint: the sum over the points of `terms` times the outer product of their rows.
+void accumulate_points(const Context& context, const VectorIn& terms, const Points& points,
+                       VectorOut core);
+
 }  // namespace smoothtucker
 
 #endif

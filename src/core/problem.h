@@ -13,6 +13,15 @@ namespace smoothtucker {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+// Products of two basis functions lie in a small space, so their values at a few nodes determine
+// them. Any observations are thus equivalent, under the squared loss, to a grid of nodes with
+// signed weights and signed weighted values, and to these totals.
+struct Summary {
+  Index observed;
+  double squares;  // sum_i w_i y_i^2
+  double cells;    // of the grid that the observations lie on
+};
+
 struct Observations {
   Shape shape;
   Vector values;   // zero where the weight is
@@ -20,6 +29,7 @@ struct Observations {
   double huber_threshold = kInfinity;
   Vector lower;  // both empty, or both with a value for every cell
   Vector upper;
+  std::optional<Summary> summary;  // if present, cells are nodes and `values` are already weighted
 
   // Set by summarise().
   Index observed = 0;
@@ -30,6 +40,10 @@ struct Observations {
   bool separable = false;
 
   void summarise();
+  Vector weighted_values() const { return summary ? values : weights.cwiseProduct(values); }
+  // The weighted sum of the squared values, and of their differences from the `fitted` cells.
+  double squares() const { return summary ? summary->squares : weights.dot(values.cwiseAbs2()); }
+  double squares_about(const VectorIn& fitted) const;
   bool bounded() const { return lower.size() > 0; }
 };
 

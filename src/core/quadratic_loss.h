@@ -8,7 +8,7 @@ namespace smoothtucker {
 // The squared loss where it is diagonal in the coefficients: when the weights are separable, or
 // every basis is the identity. It is c - pull'v + v' diag(curvature) v / 2, so no iteration reads
 // the array.
-class QuadraticLoss final : public DataTerm {
+class QuadraticLoss : public DataTerm {
  public:
   QuadraticLoss(const Context& context, const Observations& data, const Factors& bases,
                 const std::vector<Vector>& level_weights);
@@ -22,7 +22,9 @@ class QuadraticLoss final : public DataTerm {
   Misfit misfit(const VectorIn& v) override;
   DualPoint dual_point(const VectorIn& multiplier, const VectorIn& v) override;
 
- private:
+ protected:
+  virtual Vector hessian_times(const VectorIn& v) { return curvature.cwiseProduct(v); }
+
   const Observations& data_;
 };
 

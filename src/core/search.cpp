@@ -53,7 +53,7 @@ class Search {
   }
   // Errors far below the spread of the data are not worth a worse conditioned problem.
   double relative_gain(double before, double after) const {
-    return after > 1e-4 * spread_ ? 1 - after / before : 0;
+    return after > 1e-4 * spread_ ? (1 - after / before) / gain_unit_ : 0;
   }
   double best_criterion() const { return result_.trials[result_.chosen].score.criterion; }
 
@@ -61,6 +61,7 @@ class Search {
   Splits splits_;
   const SearchPlan& plan_;
   double spread_;
+  double gain_unit_ = 1;
   std::vector<std::unique_ptr<Learner>> learners_;
   Index adaptations_ = 0;
   std::vector<Setting> settings_;  // of the trials
@@ -73,6 +74,7 @@ void Search::start_learners() {
   Belief belief = first_belief(all, plan_.modes, plan_.learn_threshold);
   auto reader = std::make_unique<Learner>(context_, std::move(all), belief, plan_.learn_threshold);
   read_modes(context_, plan_.modes, *reader);
+  gain_unit_ = reader->gain_unit();
   belief = reader->belief();
   belief.fitted.resize(0);
   belief.step = 1;

@@ -78,7 +78,8 @@ void climb(Learner& learner, int least_rounds) {
     const double before = learner.deviance();
     learner.learn_smoothness();
     if (knob("TRACE", 0)) std::printf("dev %g\n", learner.deviance());
-    if (round >= least_rounds && before - learner.deviance() < knob("DEV", 0.02)) break;
+    const double gain = (before - learner.deviance()) / learner.gain_unit();
+    if (round >= least_rounds && gain < knob("DEV", 0.02)) break;
   }
 }
 

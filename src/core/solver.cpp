@@ -34,7 +34,7 @@ class CheckSchedule {
 Solver::Solver(const Context& context, const Observations& data, const Model& model,
                bool ridge_only)
     : context_(context),
-      null_loss_(data.weights.dot(data.values.cwiseAbs2()) / (2 * data.total_weight)),
+      null_loss_(data.squares() / (2 * data.total_weight)),
       data_(make_data_term(context, data, model.bases)),
       penalty_(make_penalty(context, data_->gamma.shape(), model, ridge_only)),
       spans_{{data_.get(), 0}} {
@@ -54,6 +54,7 @@ Solver::Solver(const Context& context, const Observations& data, const Model& mo
 void Solver::start_from(const VectorIn& fitted, double data_step) {
   if (data_->size() > 0) data_->step = data_step;
   data_->resting_state(fitted, spans_[0].of(s_));
+  data_->start_from(fitted);
   if (count(spans_) > 1) {
     const Vector w = data_->coefficients_of(fitted);
     if (w.norm() > 0) coefficient_norm_ = w.norm();
@@ -102,7 +103,7 @@ double Solver::evaluate() {
       return span.block->step * residual_.segment(i, n).squaredNorm();
     });
   });
-  return norms.sum() / (kRelaxation * kRelaxation);
+  return norms.sum() / (kRelaxation * kRelaxation) + data_->slack().value_or(0);
 }
 
 Vector Solver::multiplier(const Span& span) {
@@ -208,20 +209,21 @@ Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
   anderson_->restart();
   next_review_ = kReviewEvery;
   CheckSchedule schedule;
+  const bool split = s_.size() > 0;  // if not, the linear solve is the whole problem
   for (Index iteration = 1;; ++iteration, ++context_.progress.iterations) {
     context_.executor.throw_if_stopped();
     const double residual = evaluate();
-    const bool last = iteration == stopping.max_iterations || s_.size() == 0;
+    const bool last = iteration == stopping.max_iterations || (!split && !data_->slack());
     if (!stopping.certified) {
       if (last || settled(residual, stopping.tolerance)) return estimate(iteration);
-    } else if (last || schedule.due(iteration, residual)) {
+    } else if (last || !split || schedule.due(iteration, residual)) {
       Solution solution = certify(stopping.tolerance);
       solution.iterations = iteration;
       if (last || solution.status != Status::kIterationLimit) return solution;
       schedule.failed(iteration, residual,
                       std::max(solution.gap, solution.violation) / stopping.tolerance);
     }
-    advance(iteration, residual);
+    if (split) advance(iteration, residual);
   }
 }
 

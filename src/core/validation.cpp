@@ -48,10 +48,15 @@ Score score_folds(Executor& executor, const std::vector<HeldOut>& folds, bool ro
   Score score{0, 1, Vector(count(folds)), Vector(starts.back())};
   std::vector<Eigen::Matrix2d, Eigen::aligned_allocator<Eigen::Matrix2d>> tallies(folds.size());
   executor.for_each(count(folds), [&](Index f) {
-    const Vector misses = misses_of(folds[f], fit(f));
-    tallies[f] = tally(folds[f], misses, robust);
+    if (const std::optional<Observations>& summary = folds[f].summary) {
+      const double squares = summary->squares_about(fit(f)) * folds[f].scales.squaredNorm();
+      tallies[f] << squares, summary->total_weight, 0, 0;
+    } else {
+      const Vector misses = misses_of(folds[f], fit(f));
+      tallies[f] = tally(folds[f], misses, robust);
+      score.misses.segment(starts[f], misses.size()) = misses;
+    }
     score.fold_squares[f] = tallies[f].col(0).sum() / tallies[f].col(1).sum();
-    score.misses.segment(starts[f], misses.size()) = misses;
   });
   Eigen::Matrix2d total = Eigen::Matrix2d::Zero();
   for (const Eigen::Matrix2d& sums : tallies) total += sums;

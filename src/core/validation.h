@@ -1,7 +1,7 @@
 #ifndef SMOOTHTUCKER_VALIDATION_H
 #define SMOOTHTUCKER_VALIDATION_H
 
-#include "executor.h"
+#include "problem.h"
 
 namespace smoothtucker {
 
@@ -14,6 +14,8 @@ struct HeldOut {
   Vector scales;  // from those units to the data's
   Vector lower;   // predictions are clamped to these
   Vector upper;
+  // In place of cells and values. It has a single scale, and leaves no misses.
+  std::optional<Observations> summary;
 };
 
 struct Score {

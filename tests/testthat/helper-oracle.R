@@ -75,8 +75,7 @@ oracle_solve <- function(problem, iterations = 4000, step = 0.1) {
 }
 
 # The fit's objective is its coefficients', is within `tol` of the optimum, and its gap is honest.
-expect_optimal <- function(fit, x, weights = 1) {
-  problem <- oracle_problem(fit, x, weights)
+expect_optimal <- function(fit, x, weights = 1, problem = oracle_problem(fit, x, weights)) {
   best <- oracle_solve(problem)$objective
   testthat::expect_true(fit$converged)
   if (fit$penalty == "overlapped") {

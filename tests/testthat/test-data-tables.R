@@ -84,8 +84,8 @@ test_that("blank rows are kept out of the grid, and near-twin labels refused", {
 })
 
 test_that("a grid far larger than its data is refused before it is made", {
-  scattered <- data.frame(a = sin(1:5000), b = cos(1:5000), c = tan(1:5000), value = 1)
-  expect_error(std_data(scattered), "5000 values.*1.25e\\+11 cells")
+  labelled <- data.frame(a = factor(1:5000), b = factor(5000:1), value = 1)
+  expect_error(std_data(labelled), "5000 values.*2.5e\\+07 cells")
   samples <- lapply(1:300, function(i) matrix(1, 2, 2, dimnames = rep(list(1:2 + i / 301), 2)))
   expect_error(std_data(samples), "would need a grid")
 })

@@ -1,0 +1,81 @@
+# Runs task(source, i, job) for every chunk i, on the user's future plan, and combines the results.
+# Each worker takes one run of chunks and combines its own, so only one result each travels back.
+over_chunks <- function(source, task, combine, job = NULL) {
+  chunks <- seq_along(source$chunks)
+  work <- list(source = source, task = task, combine = combine, job = job)
+  if (requireNamespace("progressr", quietly = TRUE)) {
+    work$progress <- progressr::progressor(along = chunks)
+  }
+  if (!requireNamespace("future", quietly = TRUE)) {
+    return(run_batch(chunks, work))
+  }
+  workers <- min(future::nbrOfWorkers(), length(chunks), 1000)
+  run_futures(split(chunks, ceiling(chunks * workers / length(chunks))), work)
+}
+
+run_batch <- function(batch, work) {
+  result <- NULL
+  for (i in batch) {
+    announce_chunk(i)
+    part <- withCallingHandlers(work$task(work$source, i, work$job), error = function(error) {
+      abort("In ", describe_chunks(work$source$chunks, i), ": ", conditionMessage(error))
+    })
+    result <- combine_results(result, part, work$combine)
+    if (!is.null(work$progress)) work$progress()
+  }
+  result
+}
+
+# future relays this at once, so the caller knows where a worker was if it dies.
+announce_chunk <- function(i) {
+  class <- c("std_chunk", "immediateCondition", "condition")
+  signalCondition(structure(list(chunk = i), class = class))
+}
+
+# NULL is the result of nothing.
+combine_results <- function(a, b, combine) if (is.null(a) || is.null(b)) a %||% b else combine(a, b)
+
+run_futures <- function(batches, work) {
+  started <- logical(length(work$source$chunks))
+  watch <- function(batch, code) {
+    withCallingHandlers(code,
+      std_chunk = function(news) started[news$chunk] <<- TRUE,
+      FutureError = function(error) {
+        lost <- if (any(started[batch])) max(batch[started[batch]]) else batch
+        abort(
+          "A worker failed at ", describe_chunks(work$source$chunks, lost), ", so nothing was ",
+          "fitted. It may have run out of memory. ", conditionMessage(error)
+        )
+      }
+    )
+  }
+  needs <- reader_needs(work$source)
+  futures <- lapply(batches, function(batch) {
+    watch(batch, future::future(
+      as.call(list(run_batch, batch, work)),
+      substitute = FALSE, globals = needs$globals, packages = needs$packages, seed = NULL
+    ))
+  })
+  result <- NULL
+  for (b in seq_along(batches)) {
+    part <- watch(batches[[b]], future::value(futures[[b]]))
+    result <- combine_results(result, part, work$combine)
+    futures[b] <- list(NULL)
+  }
+  result
+}
+
+# The global variables and packages that the user's functions refer to. Our own objects are put
+# into the call itself, where their names cannot clash with these.
+reader_needs <- function(source) {
+  functions <- list2env(list(.std_read = source$read, .std_weights = source$weights))
+  future::getGlobalsAndPackages(quote(c(.std_read, .std_weights)), functions, locals = FALSE)
+}
+
+describe_chunks <- function(chunks, positions) {
+  shown <- names(chunks) %||% if (is.atomic(chunks) || is.character(chunks[[1]])) chunks
+  paste0(
+    ngettext(length(positions), "chunk ", "chunks "), toString(positions, width = 60),
+    if (!is.null(shown)) paste0(" (", quote_names(shown[positions], most = 3), ")")
+  )
+}
