@@ -88,7 +88,9 @@ class FoldDrawer {
 FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape& tile) {
   const Shape& grid = mask_.shape;
   Shape shift;
-  for (const Index extent : grid) shift.push_back(below(extent));
+  for (Index k = 0; k < count(grid); ++k) {
+    shift.push_back(std::isfinite(shapes.reach[k]) ? below(grid[k]) : 0);
+  }
   const std::uint64_t scramble = engine_() | 1U;
   const std::uint64_t offset = engine_();
   Pieces pieces;
