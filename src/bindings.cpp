@@ -60,6 +60,7 @@ st::Factors as_factors(const Rcpp::List& matrices) {
 
 Rcpp::NumericVector new_array(const st::Shape& shape) {
   Rcpp::NumericVector array(Rcpp::no_init(st::cell_count(shape)));
+  st::prefer_huge_pages(array.begin(), array.size());
   array.attr("dim") = Rcpp::IntegerVector(shape.begin(), shape.end());
   return array;
 }

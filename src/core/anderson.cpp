@@ -6,10 +6,10 @@ namespace smoothtucker {
 
 Anderson::Anderson(Executor& executor, Index size)
     : executor_(executor),
-      residual_changes_(size, kMemory),
-      image_changes_(size, kMemory),
-      last_residual_(size),
-      correction_(size),
+      residual_changes_(allocate<Eigen::MatrixXf>(size, kMemory)),
+      image_changes_(allocate<Eigen::MatrixXf>(size, kMemory)),
+      last_residual_(allocate<Eigen::VectorXf>(size)),
+      correction_(allocate<Eigen::VectorXf>(size)),
       inner_(kMemory, kMemory) {}
 
 // Records the newest change of the residual, and fits the residual by the recorded changes.

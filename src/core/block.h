@@ -12,6 +12,8 @@ class Block {
 
   // The length of z.
   virtual Index size() const = 0;
+  // Whether A is the identity, so that apply() and adjoint() would only copy.
+  virtual bool is_identity() const { return false; }
   virtual void apply(const VectorIn& v, VectorOut out) = 0;
   virtual void adjoint(const VectorIn& in, VectorOut v) = 0;
   // z = argmin f(z) + step / 2 |z - s|^2

@@ -70,13 +70,13 @@ void Gamma::adjoint(const VectorIn& cells, VectorOut coefficients) {
 }
 
 Vector Gamma::apply(const VectorIn& coefficients) {
-  Vector cells(cell_count(product_->output_shape()));
+  Vector cells = allocate(cell_count(product_->output_shape()));
   apply(coefficients, cells);
   return cells;
 }
 
 Vector Gamma::adjoint(const VectorIn& cells) {
-  Vector coefficients(size());
+  Vector coefficients = allocate(size());
   adjoint(cells, coefficients);
   return coefficients;
 }

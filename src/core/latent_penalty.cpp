@@ -40,12 +40,13 @@ Candidate LatentPenalty::candidate(const std::vector<Matrix>& directions) const 
 }
 
 // The dual has a single B, which must meet every mode's bound.
-double LatentPenalty::lower_bound(const DualPoint& dual,
-                                  std::vector<Vector> /*multipliers*/) const {
+double LatentPenalty::lower_bound(const DualPoint& dual, const std::vector<Vector>& /*multipliers*/,
+                                  Rigour rigour) const {
   const Vector shared = dual.pull - 2 * mu * w;
   Vector scales(count(blocks));
-  context_.executor.for_each_if_large(
-      4 * w.size(), count(blocks), [&](Index j) { scales[j] = blocks[j].feasible_scale(shared); });
+  context_.executor.for_each_if_large(4 * w.size(), count(blocks), [&](Index j) {
+    scales[j] = blocks[j].feasible_scale(shared, rigour);
+  });
   const double t = scales.minCoeff();
   const double scaled = dual.value(t) - t * t * mu * w.squaredNorm();
   if (mu == 0) return scaled;

@@ -114,7 +114,7 @@ void multiply(const Context& context, const Operand& a, const Operand& b, Matrix
 }
 
 Matrix multiply(const Context& context, const Operand& a, const Operand& b) {
-  Matrix out(a.rows, b.cols);
+  auto out = allocate<Matrix>(a.rows, b.cols);
   multiply(context, a, b, out);
   return out;
 }

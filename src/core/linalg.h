@@ -4,7 +4,7 @@
 #define SMOOTHTUCKER_LINALG_H
 
 #include "executor.h"
-#include "types.h"
+#include "pages.h"
 
 namespace smoothtucker {
 

@@ -7,7 +7,7 @@ namespace smoothtucker {
 
 namespace {
 
-Index with_spares(Index rank) { return rank + 4 + rank / 4; }
+Index with_spares(Index rank) { return rank + 10 + rank / 8; }
 
 // Pads `subspace` to `width` columns with fixed pseudo-random ones.
 void widen(Matrix& subspace, Index rows, Index width) {
@@ -17,6 +17,7 @@ void widen(Matrix& subspace, Index rows, Index width) {
   for (Index i = rows * known; i < subspace.size(); ++i) {
     subspace(i) = static_cast<double>(engine()) / std::minstd_rand::max() - 0.5;
   }
+  if (width > known) subspace = orthonormalise(subspace);
 }
 
 Index count_above(const Vector& squares, double threshold) {
@@ -27,22 +28,33 @@ Index count_above(const Vector& squares, double threshold) {
 
 NuclearBlock::NuclearBlock(const Context& context, const Shape& shape, Index mode, double weight)
     : context_(context), unfolding_(shape, mode), mode_(mode), weight_(weight) {
-  pull.resize(cell_count(shape));
+  pull = allocate(cell_count(shape));
 }
 
-// The eigenpairs of matrix * matrix' above threshold^2, and some below. While they are few, one
-// power step from the last iteration's subspace replaces the full decomposition: the two agree at
-// a fixed point, and the duality gap does not rely on it.
+// The Ritz pairs of G = matrix * matrix' in the span of the subspace Q and of G Q.
+Spectrum NuclearBlock::refine_subspace(const Operand& matrix) {
+  const Index width = subspace_.cols();
+  Matrix basis(matrix.rows, 2 * width);
+  Matrix image(matrix.cols, 2 * width);
+  multiply(context_, transposed(matrix), subspace_, image.leftCols(width));
+  basis.leftCols(width) = subspace_;
+  multiply(context_, matrix, image.leftCols(width), basis.rightCols(width));
+  basis.rightCols(width) = orthonormalise(basis).rightCols(width);
+  multiply(context_, transposed(matrix), basis.rightCols(width), image.rightCols(width));
+  const Spectrum small = symmetric_eigen(context_, gram(context_, transposed(image)));
+  return {small.values, multiply(context_, basis, small.vectors)};
+}
+
+// The eigenpairs of matrix * matrix' above threshold^2, and some below. While they are few,
+// refining the last iteration's subspace replaces the full decomposition: the two agree at a fixed
+// point, and the duality gap does not rely on it.
 Spectrum NuclearBlock::leading_spectrum(const Operand& matrix, double threshold) {
-  for (Index width = with_spares(rank_); 3 * width <= matrix.rows; width *= 2) {
+  for (Index width = with_spares(rank_); 4 * width <= matrix.rows; width *= 2) {
     widen(subspace_, matrix.rows, width);
-    const Matrix image = multiply(context_, transposed(matrix), subspace_);
-    const Matrix basis = orthonormalise(multiply(context_, matrix, image));
-    const Matrix reduced = multiply(context_, transposed(matrix), basis);
-    const Spectrum small = symmetric_eigen(context_, gram(context_, transposed(reduced)));
-    subspace_ = multiply(context_, basis, small.vectors);
+    Spectrum spectrum = refine_subspace(matrix);
     exact_ = false;
-    if (count_above(small.values, threshold) < width) return {small.values, subspace_};
+    if (count_above(spectrum.values, threshold) <= width) return spectrum;
+    subspace_ = spectrum.vectors;
   }
   exact_ = true;
   return symmetric_eigen(context_, gram(context_, matrix));
@@ -81,9 +93,13 @@ Matrix NuclearBlock::directions(const VectorIn& z) const {
   return orthonormalise(multiply(context_, matrix, subspace_.leftCols(rank_)));
 }
 
-double NuclearBlock::feasible_scale(const VectorIn& tensor) const {
+double NuclearBlock::feasible_scale(const VectorIn& tensor, Rigour rigour) const {
   Vector scratch;
-  const double norm = singular_values(context_, unfolding_.of(context_, tensor, scratch))[0];
+  const Operand matrix = wide(unfolding_.of(context_, tensor, scratch));
+  const double norm =
+      rigour == Rigour::kHopeful && !exact_
+          ? singular_values(context_, multiply(context_, transposed(matrix), subspace_))[0]
+          : singular_values(context_, matrix)[0];
   return norm > strength ? strength / norm : 1;
 }
 

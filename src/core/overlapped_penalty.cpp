@@ -27,11 +27,12 @@ Candidate OverlappedPenalty::candidate(const std::vector<Matrix>& directions) co
 }
 
 // For feasible B_k, the optimum is at least dual.value(1) - |Gamma' r - sum B_k|^2 / (4 mu).
-double OverlappedPenalty::ridge_bound(const DualPoint& dual,
-                                      const std::vector<Vector>& multipliers) const {
+double OverlappedPenalty::ridge_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
+                                      Rigour rigour) const {
   Vector rest = dual.pull;
   for (Index j = 0; j < count(blocks); ++j) {
-    rest -= (blocks[j].exact() ? 1 : blocks[j].feasible_scale(multipliers[j])) * multipliers[j];
+    rest -=
+        (blocks[j].exact() ? 1 : blocks[j].feasible_scale(multipliers[j], rigour)) * multipliers[j];
   }
   return dual.value(1) - rest.squaredNorm() / (4 * mu);
 }
@@ -39,7 +40,8 @@ double OverlappedPenalty::ridge_bound(const DualPoint& dual,
 // When mu is small that is useless. Leave the ridge only its gradient, spread the mismatch over the
 // B_k, and scale the whole point down until they are feasible.
 double OverlappedPenalty::repaired_bound(const DualPoint& dual,
-                                         std::vector<Vector> multipliers) const {
+                                         const std::vector<Vector>& multipliers,
+                                         Rigour rigour) const {
   Vector mismatch = dual.pull - 2 * mu * w;
   double total_weight = 0;
   for (Index j = 0; j < count(blocks); ++j) {
@@ -48,17 +50,17 @@ double OverlappedPenalty::repaired_bound(const DualPoint& dual,
   }
   Vector scales(count(blocks));
   context_.executor.for_each_if_large(4 * w.size(), count(blocks), [&](Index j) {
-    multipliers[j] += blocks[j].weight() / total_weight * mismatch;
-    scales[j] = blocks[j].feasible_scale(multipliers[j]);
+    const double share = blocks[j].weight() / total_weight;
+    scales[j] = blocks[j].feasible_scale(multipliers[j] + share * mismatch, rigour);
   });
   const double t = scales.minCoeff();
   return dual.value(t) - t * t * mu * w.squaredNorm();
 }
 
-double OverlappedPenalty::lower_bound(const DualPoint& dual,
-                                      std::vector<Vector> multipliers) const {
-  const double ridge = mu > 0 ? ridge_bound(dual, multipliers) : -kInfinity;
-  return blocks.empty() ? ridge : std::max(ridge, repaired_bound(dual, std::move(multipliers)));
+double OverlappedPenalty::lower_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
+                                      Rigour rigour) const {
+  const double ridge = mu > 0 ? ridge_bound(dual, multipliers, rigour) : -kInfinity;
+  return blocks.empty() ? ridge : std::max(ridge, repaired_bound(dual, multipliers, rigour));
 }
 
 }  // namespace smoothtucker

@@ -43,11 +43,10 @@ Solver::Solver(const Context& context, const Observations& data, const Model& mo
     spans_.push_back({&block, size});
     size += block.size();
   }
-  s_ = Vector::Zero(size);
-  earlier_multipliers_.resize(size);
-  z_.resize(size);
-  residual_.resize(size);
-  weighted_residual_.resize(size);
+  for (Vector* flat : {&s_, &z_, &residual_, &earlier_z_, &earlier_multipliers_})
+    *flat = allocate(size);
+  s_.setZero();
+  weighted_residual_ = allocate<Eigen::VectorXf>(size);
   anderson_.emplace(context.executor, size);
 }
 
@@ -78,45 +77,52 @@ void Solver::set_penalties(const Penalties& penalties) {
   lambda_ = penalties.lambda;
 }
 
-// One sweep from the state: proxes, linear solve, residual. Returns the residual's squared norm.
+// The block's prox, and the pull of its reflection 2 z - s.
+void Solver::reflect(const Span& span) {
+  Block& block = *span.block;
+  block.prox(span.of(s_), span.of(z_));
+  VectorOut reflection =
+      block.is_identity() ? VectorOut(block.pull) : VectorOut(span.of(residual_));
+  context_.executor.for_pieces(block.size(), [&](Index i, Index n) {
+    reflection.segment(i, n) = 2 * span.of(z_).segment(i, n) - span.of(s_).segment(i, n);
+  });
+  if (!block.is_identity()) block.adjoint(reflection, block.pull);
+}
+
+// Sets the block's residual for the variable `v`, and returns its squared norm times the step.
+double Solver::measure(const Span& span, const Vector& v) {
+  Block& block = *span.block;
+  if (!block.is_identity()) block.apply(v, span.of(residual_));
+  const VectorIn image = block.is_identity() ? VectorIn(v) : VectorIn(span.of(residual_));
+  const double root_step = std::sqrt(block.step);
+  const double norm = context_.executor.sum_pieces(block.size(), 0.0, [&](Index i, Index n) {
+    auto residual = span.of(residual_).segment(i, n);
+    residual = kRelaxation * (image.segment(i, n) - span.of(z_).segment(i, n));
+    weighted_residual_.segment(span.first + i, n) = (root_step * residual).cast<float>();
+    return residual.squaredNorm();
+  });
+  return block.step * norm / (kRelaxation * kRelaxation);
+}
+
+// One sweep from the state. Returns the squared norm of the residual.
 double Solver::evaluate() {
   Executor& executor = context_.executor;
-  executor.for_each_if_large(4 * s_.size(), count(spans_), [&](Index j) {
-    const Span& span = spans_[j];
-    span.block->prox(span.of(s_), span.of(z_));
-    executor.for_pieces(span.block->size(), [&](Index i, Index n) {
-      i += span.first;
-      residual_.segment(i, n) = 2 * z_.segment(i, n) - s_.segment(i, n);
-    });
-    span.block->adjoint(span.of(residual_), span.block->pull);
-  });
+  executor.for_each_if_large(4 * s_.size(), count(spans_), [&](Index j) { reflect(spans_[j]); });
   penalty_->linear_solve(*data_);
   Vector norms(count(spans_));
   executor.for_each_if_large(s_.size(), count(spans_), [&](Index j) {
-    const Span& span = spans_[j];
-    span.block->apply(j == 0 ? penalty_->w : penalty_->operand(j - 1), span.of(residual_));
-    const double root_step = std::sqrt(span.block->step);
-    norms[j] = executor.sum_pieces(span.block->size(), 0.0, [&](Index i, Index n) {
-      i += span.first;
-      residual_.segment(i, n) = kRelaxation * (residual_.segment(i, n) - z_.segment(i, n));
-      weighted_residual_.segment(i, n) = (root_step * residual_.segment(i, n)).cast<float>();
-      return span.block->step * residual_.segment(i, n).squaredNorm();
-    });
+    norms[j] = measure(spans_[j], j == 0 ? penalty_->w : penalty_->operand(j - 1));
   });
-  return norms.sum() / (kRelaxation * kRelaxation) + data_->slack().value_or(0);
-}
-
-Vector Solver::multiplier(const Span& span) {
-  return span.block->step * (span.of(s_) - span.of(z_));
+  return norms.sum() + data_->slack().value_or(0);
 }
 
 // The best step is the distance the multiplier has to travel over the distance z has to. Their
 // moves since the last review estimate that ratio; going half way, in logarithms, damps its noise.
 bool Solver::balance_step(const Span& span) {
-  const Vector now = multiplier(span);
-  const double multiplier_move = (now - span.of(earlier_multipliers_)).norm();
+  auto now = span.of(earlier_multipliers_);
+  const double multiplier_move = (multiplier(span) - now).norm();
   const double z_move = (span.of(z_) - span.of(earlier_z_)).norm();
-  span.of(earlier_multipliers_) = now;
+  now = multiplier(span);
   span.of(earlier_z_) = span.of(z_);
   if (multiplier_move == 0) return false;
   const double ratio = multiplier_move / (span.block->step * z_move);
@@ -175,21 +181,33 @@ Solution Solver::primal() {
   return solution;
 }
 
-Solution Solver::certify(double tolerance) {
-  Solution solution = primal();
-  std::vector<Vector> multipliers(penalty_->blocks.size(), Vector(penalty_->w.size()));
-  for (Index j = 1; j < count(spans_); ++j) {
-    spans_[j].block->adjoint(multiplier(spans_[j]), multipliers[j - 1]);
-  }
-  const double bound = penalty_->lower_bound(data_->dual_point(multiplier(spans_[0]), penalty_->w),
-                                             std::move(multipliers));
-  // Dividing by the bound makes the gap no smaller than the excess relative to the optimum.
+// Dividing by the bound makes the gap no smaller than the excess relative to the optimum.
+void Solver::judge(Solution& solution, double bound, double tolerance) const {
   const double excess = solution.objective - bound;
   solution.gap = excess <= 0 ? 0 : excess / std::max(bound, 1e-8 * null_loss_);
+  solution.status = Status::kIterationLimit;
   if (solution.gap <= tolerance && solution.violation <= tolerance) {
     solution.status = Status::kConverged;
   } else if (bound > 1e6 * (solution.objective + null_loss_)) {
     solution.status = Status::kInfeasible;  // the dual is running off to infinity
+  }
+}
+
+// A proof needs full decompositions, so it is attempted only if a hopeful bound would do, or if
+// the solution is `final` in any case.
+Solution Solver::certify(double tolerance, bool final) {
+  Solution solution = primal();
+  std::vector<Vector> multipliers;
+  for (Index j = 1; j < count(spans_); ++j) {
+    multipliers.push_back(allocate(penalty_->w.size()));
+    spans_[j].block->adjoint(multiplier(spans_[j]), multipliers.back());
+  }
+  const DualPoint dual = data_->dual_point(multiplier(spans_[0]), penalty_->w);
+  judge(solution, penalty_->lower_bound(dual, multipliers, Rigour::kHopeful), tolerance);
+  const bool proven = std::all_of(penalty_->blocks.begin(), penalty_->blocks.end(),
+                                  std::mem_fn(&NuclearBlock::exact));
+  if (!proven && (final || solution.status != Status::kIterationLimit)) {
+    judge(solution, penalty_->lower_bound(dual, multipliers, Rigour::kProof), tolerance);
   }
   context_.progress.gap = solution.gap;
   return solution;
@@ -217,7 +235,7 @@ Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
     if (!stopping.certified) {
       if (last || settled(residual, stopping.tolerance)) return estimate(iteration);
     } else if (last || !split || schedule.due(iteration, residual)) {
-      Solution solution = certify(stopping.tolerance);
+      Solution solution = certify(stopping.tolerance, last);
       solution.iterations = iteration;
       if (last || solution.status != Status::kIterationLimit) return solution;
       schedule.failed(iteration, residual,

@@ -52,15 +52,18 @@ class Solver {
   };
 
   void set_penalties(const Penalties& penalties);
+  void reflect(const Span& span);
+  double measure(const Span& span, const Vector& v);
   double evaluate();
   void advance(Index iteration, double residual);
   bool balance_step(const Span& span);
   double penalty_scale();
-  Vector multiplier(const Span& span);
+  auto multiplier(const Span& span) { return span.block->step * (span.of(s_) - span.of(z_)); }
   bool settled(double residual, double tolerance);
   Solution estimate(Index iterations);
   Solution primal();
-  Solution certify(double tolerance);
+  void judge(Solution& solution, double bound, double tolerance) const;
+  Solution certify(double tolerance, bool final);
 
   const Context& context_;
   double null_loss_;  // the mean square of the data over 2, which sets the scale of "negligible"

@@ -64,7 +64,7 @@ void ModeProduct::run(const VectorIn& in, VectorOut out, bool adjoint) {
     const Index next = adjoint ? cells / step.to * step.from : cells / step.from * step.to;
     const bool last = i + 1 == count(steps_);
     Vector& spare = scratch_[i % 2];
-    if (!last && spare.size() < next) spare.resize(next);
+    if (!last && spare.size() < next) spare = allocate(next);
     double* target = last ? out.data() : spare.data();
     run_step(step, adjoint, VectorView(source, cells), target);
     source = target;
@@ -73,13 +73,13 @@ void ModeProduct::run(const VectorIn& in, VectorOut out, bool adjoint) {
 }
 
 Vector ModeProduct::apply(const VectorIn& in) {
-  Vector out(cell_count(output_));
+  Vector out = allocate(cell_count(output_));
   apply(in, out);
   return out;
 }
 
 Vector ModeProduct::adjoint(const VectorIn& in) {
-  Vector out(cell_count(input_));
+  Vector out = allocate(cell_count(input_));
   adjoint(in, out);
   return out;
 }
@@ -135,7 +135,7 @@ Vector mode_singular_values(const Context& context, const VectorIn& tensor, cons
 Vector outer_product(const std::vector<Vector>& vectors) {
   Vector product = Vector::Ones(1);
   for (const Vector& next : vectors) {
-    Vector longer(product.size() * next.size());
+    Vector longer = allocate(product.size() * next.size());
     Eigen::Map<Matrix>(longer.data(), product.size(), next.size()).noalias() =
         product * next.transpose();
     product.swap(longer);

@@ -1,0 +1,38 @@
+#ifndef SMOOTHTUCKER_PAGES_H
+#define SMOOTHTUCKER_PAGES_H
+
+#include <cstdint>
+
+#include "types.h"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace smoothtucker {
+
+// Touching fresh memory 4 kB at a time can cost more than the arithmetic that fills it. This asks
+// for huge pages instead, where the system has them. It is only a hint.
+template <typename Scalar>
+void prefer_huge_pages([[maybe_unused]] Scalar* data, [[maybe_unused]] Index size) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{1} << 21U;
+  const std::size_t bytes = sizeof(Scalar) * static_cast<std::size_t>(size);
+  const std::size_t skip = kHugePage - reinterpret_cast<std::uintptr_t>(data) % kHugePage;
+  if (bytes < skip + kHugePage) return;
+  madvise(reinterpret_cast<char*>(data) + skip, (bytes - skip) / kHugePage * kHugePage,
+          MADV_HUGEPAGE);
+#endif
+}
+
+// Uninitialised storage that may be large.
+template <typename Dense = Vector>
+Dense allocate(Index rows, Index cols = 1) {
+  Dense storage(rows, cols);
+  prefer_huge_pages(storage.data(), storage.size());
+  return storage;
+}
+
+}  // namespace smoothtucker
+
+#endif
