@@ -51,11 +51,10 @@ complete_series <- function(basis, axis) {
 # `distinct` counts the grid points that the functions can tell apart. More functions than that
 # coincide on the grid, and only a steep decay then keeps the rough ones out of the fit.
 complete_size <- function(basis, axis, largest_default, distinct) {
-  points <- if (is.null(basis$warp)) length(axis$coords) else max(basis$warp[, 2]) + 1
-  steps <- round(points * series_domain(basis)$length / diff(default_range(axis)))
+  steps <- round(length(axis$coords) * series_domain(basis)$length / diff(default_range(axis)))
   basis$decay <- basis$decay %||% 0
   basis$size <- basis$size %||% min(largest_default, distinct, max(steps, 1))
-  if (basis$decay < 1 && is.null(basis$transform)) {
+  if (basis$decay < 1 && is.null(basis$transform) && is.null(basis$knee)) {
     basis$size <- min(basis$size, max(steps, distinct))
   }
   basis$size <- as.integer(basis$size)

@@ -3,11 +3,11 @@
 # Dense matrices cost extent * size^2 to prepare, many times over.
 largest_size <- function(axis) {
   extent <- length(axis$coords)
-  max(32, min(extent * 2, 512, floor(sqrt(2e9 / extent))))
+  max(32, min(extent * 4, 512, floor(sqrt(2e9 / extent))))
 }
 
 # Cosines have zero slope at the ends of their domain, so it reaches this far past the data.
-cosine_margin <- function(extent) ceiling(as.numeric(Sys.getenv("MARGIN", 0.15)) * extent) / extent
+cosine_margin <- function(extent) ceiling(0.15 * extent) / extent
 
 # The completed recipes, at their largest, for one mode: `usual`, and perhaps alternatives.
 mode_recipes <- function(recipe, axis, unordered) {
@@ -16,34 +16,64 @@ mode_recipes <- function(recipe, axis, unordered) {
   }
   recipes <- list(usual = recipe %||% basis_cosine())
   if (is.null(recipe) && length(axis$coords) >= 6) {
-    # That the ends meet is not enough to vouch for the fit beyond them.
-    recipes$periodic <- replace(basis_fourier(), "confined", TRUE)
-    recipes$evened <- evened_cosines(axis)
+    if (is_even(axis)) {
+      # That the ends meet is not enough to vouch for the fit beyond them.
+      recipes$periodic <- replace(basis_fourier(), "confined", TRUE)
+    } else if (!resolves_levels(largest_recipe(recipes$usual, axis), axis)) {
+      recipes$evened <- evened_cosines(axis)
+    }
   }
   lapply(recipes, largest_recipe, axis)
 }
 
-# NULL unless the coordinates are far from even. Gaps then count as one, two or three steps.
+# Lengths of months and rounded coordinates still count as even.
+is_even <- function(axis) {
+  gaps <- diff(sort(axis$coords))
+  length(gaps) == 0 || max(gaps) < 1.5 * min(gaps)
+}
+
+# The number of cosines over the recipe's domain that it takes to tell the closest levels apart.
+resolving_size <- function(recipe, axis) {
+  steps <- if (is.null(recipe$warp)) {
+    diff(recipe$range) / min(diff(sort(axis$coords)), diff(recipe$range))
+  } else {
+    max(recipe$warp[, 2]) + 1
+  }
+  round(steps * series_domain(recipe)$length / diff(recipe$range))
+}
+
+resolves_levels <- function(recipe, axis) {
+  is_even(axis) || recipe$size >= 0.7 * resolving_size(recipe, axis)
+}
+
+# Each gap counts as one, two or three steps.
 evened_cosines <- function(axis) {
   coords <- sort(axis$coords)
-  gaps <- diff(coords)
-  if (mean(gaps) > 2.5 * stats::quantile(gaps, 0.2)) {
-    steps <- pmin(pmax(round(gaps / stats::median(gaps)), 1), 3)
+  if (length(coords) <= longest_mixed) {
+    steps <- pmin(pmax(round(diff(coords) / stats::median(diff(coords))), 1), 3)
     replace(basis_cosine(), "warp", list(cbind(coords, cumsum(c(0, steps)))))
   }
 }
+
+# The most levels or functions that are mixed by a dense matrix.
+longest_mixed <- 300
 
 # Its attribute `learn` says which of the size and the decay are the search's to choose.
 largest_recipe <- function(recipe, axis) {
   if (is.null(basis_family(recipe)$frequency)) {
     return(complete_basis(recipe, axis))
   }
+  extent <- length(axis$coords)
   learn <- c(size = is.null(recipe$size), decay = is.null(recipe$decay))
-  if (recipe$family == "cosine" && all(learn) && is.null(recipe$range)) {
-    recipe$margin <- cosine_margin(length(axis$coords))
-  }
+  free_cosines <- recipe$family == "cosine" && all(learn) && is.null(recipe$range)
+  if (free_cosines) recipe$margin <- cosine_margin(extent)
   recipe$size <- recipe$size %||% largest_size(axis)
   recipe <- complete_basis(recipe, axis)
+  if (free_cosines && !is_even(axis) && extent <= longest_mixed) {
+    # With fewer, some combinations would nearly vanish on the levels and swing widely between them.
+    recipe$size <- as.integer(min(largest_size(axis), resolving_size(recipe, axis)))
+    learn[["size"]] <- FALSE
+  }
   structure(recipe, learn = learn & recipe$size > 2)
 }
 
@@ -62,35 +92,44 @@ core_family <- function(recipe, axis) {
   )
 }
 
-# A covariance between levels says nothing about the levels that are missing, and cannot be learned
-# from few fibres or afforded for many levels. A spectrum can.
+# A covariance between levels says nothing about the levels that are missing. It cannot be learned
+# from few fibres, afforded for many levels, or carried between levels that the functions do not
+# resolve. A spectrum can.
 mode_adaptation <- function(recipe, data, mode) {
   extent <- axis_extents(data$axes)[mode]
   if (recipe$family %in% c("matrix", "function") || !is.null(recipe$transform) || extent == 1) {
     return(list(spectrum_rounds = 0, learns_covariance = FALSE))
   }
-  short <- min(extent, recipe$size) <= 300
+  short <- min(extent, recipe$size) <= longest_mixed
   if (recipe$family == "identity") {
     return(list(spectrum_rounds = 0, learns_covariance = short))
   }
-  covariance <- short && prod(axis_extents(data$axes)[-mode]) >= as.numeric(Sys.getenv("FEW", 30))
-  gappy <- length(unobserved_levels(data, mode)) > extent / 10
-  rounds <- if (!covariance) .Machine$integer.max else if (gappy) as.numeric(Sys.getenv("SR", 2)) else as.numeric(Sys.getenv("SR0", 0))
-  list(spectrum_rounds = rounds, learns_covariance = covariance)
+  fibres <- prod(axis_extents(data$axes)[-mode])
+  if (!short || fibres < 30 || swings_between_levels(recipe, data$axes[[mode]])) {
+    return(list(spectrum_rounds = .Machine$integer.max, learns_covariance = FALSE))
+  }
+  gappy <- length(unobserved_levels(data, mode)) > extent / 10 || !is_even(data$axes[[mode]])
+  list(spectrum_rounds = if (gappy) 2 else 0, learns_covariance = TRUE)
+}
+
+# Functions are safe if they resolve the closest levels, or are too few to wiggle in the widest gap.
+swings_between_levels <- function(recipe, axis) {
+  !resolves_levels(recipe, axis) &&
+    recipe$size * max(diff(sort(axis$coords))) > 1.5 * series_domain(recipe)$length
 }
 
 # The functions are evaluated on the axes of the core's `problem`: for a summary, at its nodes.
 mode_options <- function(recipes, mode, data, problem, adapt) {
-  adaptation <- mode_adaptation(recipes$usual, data, mode)
   families <- lapply(recipes, core_family, problem$axes[[mode]])
-  if (is_plain_identity(recipes$usual) && adaptation$learns_covariance && !isTRUE(adapt == 0)) {
+  adaptations <- lapply(recipes, mode_adaptation, data, mode)
+  labels <- is_plain_identity(recipes$usual)
+  if (labels && adaptations$usual$learns_covariance && !isTRUE(adapt == 0)) {
     families$usual <- label_family(recipes$usual$size)
   }
   # A search that starts smooth on a rough mode takes everything for noise, and never recovers.
-  on_grid <- is.null(problem$summary)
-  rough <- recipes$usual$family == "identity" || (on_grid && !shows_order(data, mode))
-  families <- lapply(families, c, first_decay = if (rough) 0 else 1)
-  c(families, adaptation, periodic_ratio = 1 / (2 + 4 * (recipes$usual$margin %||% 0)))
+  rough <- labels || (is.null(problem$summary) && !shows_order(data, mode))
+  families <- Map(c, families, adaptations, MoreArgs = list(first_decay = if (rough) 0 else 1))
+  c(families, periodic_ratio = 1 / (2 + 4 * (recipes$usual$margin %||% 0)))
 }
 
 # Labels usually have much in common. Rotating the identity so that its first function is the

@@ -99,8 +99,8 @@ level_unevenness <- function(mode, unordered, data) {
   means <- levels$mean / mean(levels$sd)
   if (!unordered) {
     jumps <- diff(means[order(levels$coord)], differences = 2) / sqrt(6)
-    return(c(mean = sqrt(sum(jumps^2) / nrow(levels)) * as.numeric(Sys.getenv("JUMP", 1.5)), scale = 0))
+    return(c(mean = sqrt(sum(jumps^2) / nrow(levels)) * 1.5, scale = 0))
   }
   spread <- stats::var(log(levels$sd)) - mean(1 / levels$count)
-  c(mean = stats::sd(means) / 2, scale = spread / as.numeric(Sys.getenv("UNEVEN", 0.4))^2)
+  c(mean = stats::sd(means) / 2, scale = spread / 0.4^2)
 }

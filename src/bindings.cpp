@@ -108,8 +108,13 @@ std::optional<Value> as_optional(SEXP x) {
 }
 
 st::Family as_family(const Rcpp::List& family) {
-  return {as_factors(family["functions"])[0], view(family["frequency"]),
-          as_optional<double>(family["decay"]), family["first_decay"], family["learn_size"]};
+  return {as_factors(family["functions"])[0],
+          view(family["frequency"]),
+          as_optional<double>(family["decay"]),
+          family["first_decay"],
+          family["learn_size"],
+          Rcpp::as<int>(family["spectrum_rounds"]),
+          family["learns_covariance"]};
 }
 
 st::SearchPlan as_plan(const Rcpp::List& plan) {
@@ -119,9 +124,8 @@ st::SearchPlan as_plan(const Rcpp::List& plan) {
       if (!mode.containsElementNamed(name)) return std::nullopt;
       return as_family(mode[name]);
     };
-    modes.push_back({as_family(mode["usual"]), family("periodic"), family("evened"),
-                     mode["periodic_ratio"], Rcpp::as<int>(mode["spectrum_rounds"]),
-                     mode["learns_covariance"]});
+    modes.push_back(
+        {as_family(mode["usual"]), family("periodic"), family("evened"), mode["periodic_ratio"]});
   }
   return {std::move(modes),
           as_model(plan),

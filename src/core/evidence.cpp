@@ -56,7 +56,7 @@ Evidence::Evidence(const Observations& data, const DataTerm& term, Vector w, dou
   // Exact data would otherwise drive the ridge to where rounding decides the fit.
   constexpr double kLeastNoise = 1e-7;
   const double mean_weight = data.total_weight / n;
-  noise_ = std::clamp(squares / (n - df), kLeastNoise * mean_weight, knob("NMAX", 1) * mean_weight);
+  noise_ = std::clamp(squares / (n - df), kLeastNoise * mean_weight, mean_weight);
   const double log_determinant = (1 + term.curvature.array() / ridge).log().sum() -
                                  n * std::log1p(-df / n) + cells * std::log1p(-df / cells);
   deviance_ = std::log(squares / data.total_weight + 2 * mu * w_.squaredNorm() + kNegligible) +

@@ -9,7 +9,7 @@ namespace smoothtucker {
 
 namespace {
 // Accurate enough to learn from and to compare. Later solves continue from these in any case.
-Stopping rough() { return {knob("TOL", 2e-4), static_cast<Index>(knob("MAXIT", 200)), false}; }
+Stopping rough() { return {2e-4, 200, false}; }
 }  // namespace
 
 double Belief::basis_variance() const {
@@ -93,7 +93,7 @@ double Learner::residual_squares() {
     for (Index i = 0, next = 0; i < data_.weights.size(); ++i) {
       if (data_.weights[i] > 0) sizes[next++] = misses[i];
     }
-    belief_.huber_threshold = std::max(knob("HUB", 2) * robust_deviation(sizes), 1e-9);
+    belief_.huber_threshold = std::max(2 * robust_deviation(sizes), 1e-9);
   }
   return squares;
 }
@@ -102,10 +102,6 @@ void Learner::refit() {
   discard_solver();
   Solver& ridge = solver({}, true);
   Solution solution = ridge.solve({0, natural_mu()}, rough());
-  if (knob("TRACE", 0) > 1)
-    std::printf("   its %ld step %.3g -> %.3g noise %.3g amp %.3g\n", solution.iterations,
-                belief_.step, ridge.data_term().step, std::sqrt(belief_.noise),
-                belief_.amplitude * belief_.basis_variance());
   belief_.fitted = ridge.fitted(solution);
   belief_.step = ridge.data_term().step;
   belief_.evidence = std::make_shared<const Evidence>(
@@ -118,7 +114,7 @@ void Learner::update(const std::function<double(Index mode)>& update_mode) {
   context_.executor.for_each(factors.size(), [&](Index k) { factors[k] = update_mode(k); });
   // A steep decay can explain a line spectrum only by a variance far above the data's, which is 1,
   // and the fit would then swing as widely inside long gaps.
-  const double kMostVariance = knob("VMAX", 10);
+  constexpr double kMostVariance = 10;
   belief_.amplitude = std::min(belief_.evidence->amplitude() * factors.prod(),
                                kMostVariance / belief_.basis_variance());
   belief_.noise = belief_.evidence->noise();
@@ -145,12 +141,18 @@ void Learner::drop_idle_functions() {
   if (dropped) refit();
 }
 
-void Learner::adapt(const std::vector<Adaptation>& adaptations) {
+void Learner::grow(Index mode) {
+  belief_.bases[mode].grow();
+  refit();
+  update([](Index /*mode*/) { return 1.0; });
+}
+
+void Learner::adapt(Index round) {
   update([&](Index k) {
-    if (adaptations[k] == Adaptation::kNone) return 1.0;
-    const bool spectrum = adaptations[k] == Adaptation::kSpectrum;
-    const ModeEvidence evidence = belief_.evidence->along(context_, k, spectrum);
     ModeBasis& basis = belief_.bases[k];
+    const bool spectrum = round < basis.family().spectrum_rounds;
+    if (!spectrum && !basis.family().learns_covariance) return 1.0;
+    const ModeEvidence evidence = belief_.evidence->along(context_, k, spectrum);
     return spectrum ? basis.adapt_spectrum(context_, evidence)
                     : basis.adapt_covariance(context_, evidence);
   });

@@ -29,7 +29,8 @@ class Learner {
   void refit();
   void learn_smoothness();
   void drop_idle_functions();
-  void adapt(const std::vector<Adaptation>& adaptations);
+  void grow(Index mode);
+  void adapt(Index round);
 
   // The ridge that the evidence asks for, and the lambda that would press as hard on its own.
   double natural_mu() const { return belief_.noise / (2 * data_.total_weight * belief_.amplitude); }

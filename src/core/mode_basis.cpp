@@ -9,6 +9,13 @@ namespace {
 
 constexpr std::array<double, 12> kDecays = {0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4};
 
+// Shares of the degrees of freedom. The size doubles while the roughest quarter of the functions
+// holds more than the first, and in the end a tail that holds less than the second is dropped.
+constexpr double kBusyTail = 0.01;
+constexpr double kIdleTail = 0.001;
+constexpr Index kFirstSize = 128;
+constexpr Index kFirstValidatedSize = 5;
+
 struct SpectrumFit {
   double cost;
   double amplitude;
@@ -46,9 +53,9 @@ ModeBasis::ModeBasis(const Family& family, Index extent)
       size_(family.functions ? family.functions->cols() : extent),
       decay_{family.decay.value_or(family.first_decay), family.decay ? 1.0 : 2.0, 1} {
   if (family.size_is_validated()) {
-    size_ = std::min<Index>(size_, 5);
+    size_ = std::min<Index>(size_, kFirstValidatedSize);
   } else if (family.learn_size && decay_.rate > 0) {
-    size_ = std::min<Index>(size_, knob("M0", 128));
+    size_ = std::min<Index>(size_, kFirstSize);
   }
 }
 
@@ -83,7 +90,7 @@ double ModeBasis::fit_decay(const Vector& observed, const Vector& expected) {
     const Eigen::ArrayXd roughness = (1 + (frequency / knee).square()).log();
     for (const double rate : kDecays) {
       SpectrumFit fit = fit_spectrum(energy, expected, -rate * roughness);
-      if (rate > 0) fit.cost += knob("AIC", 4);  // Akaike's price for the rate and the knee
+      if (rate > 0) fit.cost += 4;  // Akaike's price for the rate and the knee
       if (!std::isfinite(fit.cost) || fit.cost >= best.cost - 1e-9) continue;
       best = fit;
       decay_ = {rate, rate > 0 ? knee : 1, fit.level};
@@ -92,27 +99,25 @@ double ModeBasis::fit_decay(const Vector& observed, const Vector& expected) {
   return best.amplitude;
 }
 
-// Odd sizes keep sines with their cosines.
-bool ModeBasis::grow() {
-  const Index before = size_;
+// By about 40%. Odd sizes keep sines with their cosines.
+void ModeBasis::grow() {
   size_ = std::min(size_ + 2 * ceil_divide(size_, 5), family_->functions->cols());
-  return size_ > before;
 }
 
 double ModeBasis::learn_smoothness(const Context& context, const ModeEvidence& evidence) {
   const Vector expected = evidence.expected_by_function();
   const double factor =
       family_->decay ? 1 : fit_decay(evidence.observed_by_function(context), expected);
-  const bool rough_end_matters =
-      expected.tail(size_ / 4).sum() > knob("GROW", 0.01) * expected.sum();
-  if (family_->learn_size && rough_end_matters)
+  const bool rough_end_matters = expected.tail(size_ / 4).sum() > kBusyTail * expected.sum();
+  if (family_->learn_size && rough_end_matters) {
     size_ = std::min(2 * size_, family_->functions->cols());
+  }
   return factor;
 }
 
 void ModeBasis::drop_idle_functions(const ModeEvidence& evidence) {
   const Vector expected = evidence.expected_by_function();
-  double allowance = knob("TRIM", 0.001) * expected.sum();
+  double allowance = kIdleTail * expected.sum();
   while (size_ > 8 && (allowance -= expected[size_ - 1]) > 0) --size_;
 }
 
@@ -130,7 +135,7 @@ double ModeBasis::adapt_spectrum(const Context& context, const ModeEvidence& evi
   // Each variance is shrunk towards that of the decay, at the scale that fits best.
   const Vector energy = evidence.observed_by_function(context).cwiseProduct(variances);
   const double typical = energy.sum() / expected.sum();
-  const double prior = std::max(knob("NUD", 0.1) * expected.maxCoeff(), knob("NUM", 1));
+  const double prior = std::max(0.1 * expected.maxCoeff(), 1.0);
   variances = (pool_neighbours(energy) + prior * typical) / (pool_neighbours(expected) + prior);
   return set_transform(variances.cwiseSqrt().asDiagonal());
 }
@@ -138,7 +143,7 @@ double ModeBasis::adapt_spectrum(const Context& context, const ModeEvidence& evi
 // MacKay's fixed-point step for the covariance of the coefficients, under an inverse Wishart prior
 // centred on the unadapted basis: (E + nu)^(-1/2) (G + nu S) (E + nu)^(-1/2).
 double ModeBasis::adapt_covariance(const Context& context, const ModeEvidence& evidence) {
-  const double kPriorFibres = knob("NU", 50);
+  constexpr double kPriorFibres = 50;
   Matrix current = transform_.value_or(Matrix::Identity(size_, size_));
   if (evidence.rotation) current = multiply(context, current, *evidence.rotation);
   Matrix unadapted = invert_positive(context, gram(context, transposed(current)));

@@ -13,16 +13,14 @@ struct Family {
   std::optional<double> decay;  // absent if it is to be learned
   double first_decay;           // where the learning starts
   bool learn_size;
+  // The first rounds of adaptation learn a weight for each function, which says as much about
+  // unobserved levels as about the others. Later ones may learn any mixing of the functions.
+  Index spectrum_rounds;
+  bool learns_covariance;
 
   // Without a steep decay the size is what makes the basis smooth. The evidence cannot tell how
   // wildly a large one would swing inside the gaps, so the folds choose.
   bool size_is_validated() const { return learn_size && decay && *decay < 1; }
-};
-
-enum class Adaptation {
-  kNone,
-  kSpectrum,   // a weight for each function, which says as much about unobserved levels
-  kCovariance  // any mixing of the functions
 };
 
 // One mode's basis while it is being learned: functions * diag(decay weights) * transform.
@@ -39,8 +37,8 @@ class ModeBasis {
   bool learns_smoothness() const {
     return !family_->decay || (family_->learn_size && !family_->size_is_validated());
   }
-  // Takes about 40% more functions. False if there are no more.
-  bool grow();
+  bool can_grow() const { return size_ < family_->functions->cols(); }
+  void grow();
   double learn_smoothness(const Context& context, const ModeEvidence& evidence);
   void drop_idle_functions(const ModeEvidence& evidence);
   double adapt_spectrum(const Context& context, const ModeEvidence& evidence);

@@ -6,6 +6,9 @@ namespace smoothtucker {
 
 namespace {
 
+constexpr double kWorthARound = 0.02;  // in deviance per observation: 1% of the error
+constexpr int kMostRounds = 10;
+
 // Whether the fit's two ends are as close as neighbouring levels, and closer than distant ones.
 // Levels that were not observed say nothing. The first cosine is monotone, and so sorts any axis.
 bool ends_could_meet(const Context& context, const Learner& learner, Index mode) {
@@ -60,8 +63,6 @@ bool choose_periodic_modes(const Context& context, const std::vector<ModeOptions
     Learner trial = learner.sibling(belief);
     trial.refit();
     gains[k] = learner.deviance() - trial.deviance() - margin;
-    if (knob("TRACE", 0))
-      std::printf("periodic %ld gain %g\n", k, gains[k] * learner.data().observed);
   });
   if (!(gains.maxCoeff() > 0)) return false;
   Belief belief = learner.belief();
@@ -74,12 +75,11 @@ bool choose_periodic_modes(const Context& context, const std::vector<ModeOptions
 }
 
 void climb(Learner& learner, int least_rounds) {
-  for (int round = 1; round <= knob("N1", 10); ++round) {
+  for (int round = 1; round <= kMostRounds; ++round) {
     const double before = learner.deviance();
     learner.learn_smoothness();
-    if (knob("TRACE", 0)) std::printf("dev %g\n", learner.deviance());
     const double gain = (before - learner.deviance()) / learner.gain_unit();
-    if (round >= least_rounds && gain < knob("DEV", 0.02)) break;
+    if (round >= least_rounds && gain < kWorthARound) break;
   }
 }
 
@@ -97,7 +97,7 @@ void try_even_spacing(const std::vector<ModeOptions>& modes, const Belief& first
   Learner trial = learner.sibling(belief);
   trial.refit();
   climb(trial, 3);
-  if (trial.deviance() < learner.deviance() - 0.02) learner.adopt(trial.belief());
+  if (trial.deviance() < learner.deviance() - kWorthARound) learner.adopt(trial.belief());
 }
 
 }  // namespace
@@ -109,8 +109,8 @@ Belief first_belief(const Observations& data, const std::vector<ModeOptions>& mo
     belief.bases.emplace_back(modes[k].family, data.shape[k]);
   }
   belief.amplitude = 1 / belief.basis_variance();
-  belief.noise = knob("S2", 0.05) * data.total_weight / static_cast<double>(data.observed);
-  belief.huber_threshold = learn_threshold ? knob("H0", 0.1) : data.huber_threshold;
+  belief.noise = 0.05 * data.total_weight / static_cast<double>(data.observed);
+  belief.huber_threshold = learn_threshold ? 0.1 : data.huber_threshold;
   return belief;
 }
 

@@ -11,14 +11,6 @@ struct ModeOptions {
   std::optional<Family> periodic;
   std::optional<Family> evened;  // on coordinates whose spacing has been evened out
   double periodic_ratio;         // the periodic frequency of a wave of frequency 1 in `family`
-  // The first rounds of adaptation learn the spectrum, and the later ones the covariance.
-  Index spectrum_rounds;
-  bool learns_covariance;
-
-  Adaptation adaptation(Index round) const {
-    if (round < spectrum_rounds) return Adaptation::kSpectrum;
-    return learns_covariance ? Adaptation::kCovariance : Adaptation::kNone;
-  }
 };
 
 // A belief with moderately smooth modes, whose signal has the variance of the data.

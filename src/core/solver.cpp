@@ -219,7 +219,7 @@ bool Solver::settled(double residual, double tolerance) {
   const double allowance = tolerance * penalty_scale();
   if (!(residual <= allowance * std::min(1.0, data_->step))) return false;
   const double worst = data_->largest_cell(spans_[0].of(residual_)) / kRelaxation;
-  return worst * worst <= knob("SUP", 600) * allowance;
+  return worst * worst <= 600 * allowance;
 }
 
 Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {

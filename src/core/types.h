@@ -31,10 +31,6 @@ Index count(const Container& items) {
   return static_cast<Index>(items.size());
 }
 
-inline double knob(const char* n, double o) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : o;
-}
 inline Index ceil_divide(Index a, Index b) { return (a + b - 1) / b; }
 
 }  // namespace smoothtucker
