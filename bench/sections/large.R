@@ -22,6 +22,7 @@ large_bases <- function() lapply(c(48, 48, 40), basis_cosine, decay = 1.5)
 
 # The difference between a short and a long run leaves out the pass over the data.
 seconds_per_iteration <- function(x) {
+  x <- std_data(x)
   run <- function(iterations) {
     control <- one_thread(tol = 1e-14, max_iter = iterations)
     timed(suppressWarnings(std_fit(x, 1e-3, basis = large_bases(), control = control)))$seconds
@@ -85,7 +86,7 @@ fit_files <- function(files) {
   c(seconds = run$seconds, gap = run$value$gap, observed = nobs(run$value))
 }
 
-large_files <- function(kilobytes = 8e5, extent = c(512, 512, 1200)) {
+large_files <- function(kilobytes = 6e5, extent = c(512, 512, 904)) {
   batches <- split(seq_len(extent[3]), (seq_len(extent[3]) - 1) %/% 8)
   files <- tempfile(names(batches), fileext = ".nc")
   on.exit(unlink(files))
