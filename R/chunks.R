@@ -1,29 +1,37 @@
-# Runs task(source, i, job) for every chunk i, on the user's future plan, and combines the results.
-# Each worker takes one run of chunks and combines its own, so only one result each travels back.
-over_chunks <- function(source, task, combine, job = NULL) {
-  chunks <- seq_along(source$chunks)
-  work <- list(source = source, task = task, combine = combine, job = job)
+# Works through the chunks on the user's future plan. `steps` has three functions: `read(source, i,
+# job)` for chunk i, `digest(parts, group, job)` for what it gave in one of the `groups` of chunks,
+# and `combine(a, b)` for two results. Each worker takes a run of groups and combines its own, so
+# only one result each travels back.
+over_chunks <- function(source, steps, job = NULL, groups = as.list(seq_along(source$chunks))) {
+  work <- c(steps, list(source = source, job = job, groups = groups))
   if (requireNamespace("progressr", quietly = TRUE)) {
-    work$progress <- progressr::progressor(along = chunks)
+    work$progress <- progressr::progressor(length(source$chunks))
   }
+  all <- seq_along(groups)
   if (!requireNamespace("future", quietly = TRUE)) {
-    return(run_batch(chunks, work))
+    return(run_batch(all, work))
   }
-  workers <- min(future::nbrOfWorkers(), length(chunks), 1000)
-  run_futures(split(chunks, ceiling(chunks * workers / length(chunks))), work)
+  workers <- min(future::nbrOfWorkers(), length(groups), 1000)
+  run_futures(split(all, ceiling(all * workers / length(groups))), work)
 }
 
 run_batch <- function(batch, work) {
   result <- NULL
-  for (i in batch) {
-    announce_chunk(i)
-    part <- withCallingHandlers(work$task(work$source, i, work$job), error = function(error) {
-      abort("In ", describe_chunks(work$source$chunks, i), ": ", conditionMessage(error))
-    })
-    result <- combine_results(result, part, work$combine)
-    if (!is.null(work$progress)) work$progress()
+  for (group in batch) {
+    parts <- Filter(Negate(is.null), lapply(work$groups[[group]], run_chunk, work))
+    if (length(parts) == 0) next
+    result <- combine_results(result, work$digest(parts, group, work$job), work$combine)
   }
   result
+}
+
+run_chunk <- function(i, work) {
+  announce_chunk(i)
+  part <- withCallingHandlers(work$read(work$source, i, work$job), error = function(error) {
+    abort("In ", describe_chunks(work$source$chunks, i), ": ", conditionMessage(error))
+  })
+  if (!is.null(work$progress)) work$progress()
+  part
 }
 
 # future relays this at once, so the caller knows where a worker was if it dies.
@@ -41,7 +49,8 @@ run_futures <- function(batches, work) {
     withCallingHandlers(code,
       std_chunk = function(news) started[news$chunk] <<- TRUE,
       FutureError = function(error) {
-        lost <- if (any(started[batch])) max(batch[started[batch]]) else batch
+        lost <- unlist(work$groups[batch])
+        if (any(started[lost])) lost <- max(lost[started[lost]])
         abort(
           "A worker failed at ", describe_chunks(work$source$chunks, lost), ", so nothing was ",
           "fitted. It may have run out of memory. ", conditionMessage(error)

@@ -6,19 +6,23 @@ is_chunked <- function(data) identical(data$source$form, "chunks")
 # `source` holds the `chunks` and the other arguments of std_data().
 chunked_data <- function(source) {
   check_chunk_arguments(source)
-  survey <- over_chunks(source, survey_chunk, merge_surveys)
+  steps <- list(read = survey_chunk, digest = only_part, combine = merge_surveys)
+  survey <- over_chunks(source, steps)
   if (sum(survey$counts) == 0) abort("`x` has no observed value in any chunk.")
   check_chunks_differ(survey$corners, source$chunks)
-  counts <- replace(double(length(source$chunks)), survey$chunks, survey$counts)
+  by_chunk <- function(x) replace(double(length(source$chunks)), survey$chunks, x)
   if (!survey$crossed) {
     sorted <- setdiff(seq_along(survey$levels), survey$labels)
     survey$levels[sorted] <- lapply(survey$levels[sorted], sort, method = "radix")
   }
   source <- c(source, survey[c("levels", "crossed")], list(
-    form = "chunks", counts = counts, mean = survey$sum / sum(counts)
+    form = "chunks", counts = by_chunk(survey$counts), sizes = by_chunk(survey$sizes),
+    mean = survey$sum / sum(survey$counts)
   ))
   new_data(survey_axes(survey, source), source)
 }
+
+only_part <- function(parts, group, job) parts[[1]]
 
 check_chunk_arguments <- function(source) {
   chunks <- source$chunks
@@ -87,7 +91,7 @@ survey_chunk <- function(source, i, job) {
     name = describe_chunks(source$chunks, i), chunks = i, crossed = crossed, levels = levels,
     seen = lapply(seq_along(levels), seen_levels, layout), labels = layout$labels,
     measured = !crossed & replace(measured, fixed, FALSE), continuous = logical(length(levels)),
-    counts = cpp_count_observed(layout$observed), sum = total,
+    counts = cpp_count_observed(layout$observed), sizes = length(layout$observed), sum = total,
     corners = if (crossed) list(lapply(levels, `[`, 1))
   ))
 }
@@ -118,7 +122,7 @@ merge_surveys <- function(a, b) {
   for (field in c("levels", "seen")) {
     a[[field]] <- Map(function(x, y) c(x, y)[!duplicated(c(x, y))], a[[field]], b[[field]])
   }
-  for (field in c("chunks", "counts", "corners")) a[[field]] <- c(a[[field]], b[[field]])
+  for (field in c("chunks", "counts", "sizes", "corners")) a[[field]] <- c(a[[field]], b[[field]])
   a$sum <- a$sum + b$sum
   a$continuous <- a$continuous | b$continuous
   thin_survey(a)
@@ -137,7 +141,8 @@ check_chunks_differ <- function(corners, chunks) {
 }
 
 # Chunk i as a piece (see summary-sums.R).
-locate_chunk <- function(source, i, axes) {
+locate_chunk <- function(source, i, job) {
+  axes <- job$axes
   layout <- read_chunk(source, i)
   at <- Map(function(levels, known, axis) {
     if (!is_continuous(axis)) {

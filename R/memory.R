@@ -4,7 +4,7 @@ check_memory <- function(data, basis, control, nuclear, solvers = 1, summarised 
   extent <- if (summarised) mapply(node_count, basis, data$axes) else dim(data$values)
   dense <- !vapply(basis, is_plain_identity, NA)
   size <- mapply(basis_size, basis, data$axes)
-  coefficients <- prod(size)
+  coefficients <- prod(if (summarised) pmin(size, extent) else size)
   # The counts of doubles follow the solver's state, its acceleration and its scratch space.
   doubles <- c(
     cells = doubles_per_cell * prod(extent),

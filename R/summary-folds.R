@@ -21,8 +21,8 @@ draw_row_folds <- function(rows, count) {
   if (count == 0) integer(rows) else sample(lots, rows, replace = TRUE)
 }
 
-# The tiles are spread evenly over the chunks that have observations.
-tiles_by_chunk <- function(counts) {
+# The tiles are spread evenly over the groups of chunks that have observations.
+tiles_by_group <- function(counts) {
   usable <- which(counts > 0)
   wanted <- max(validation_tiles, validation_tiles * tile_cells / mean(counts[usable]))
   chosen <- usable[round(seq(1, length(usable), length.out = min(length(usable), wanted)))]

@@ -77,8 +77,9 @@ spline_space <- function(breaks) {
   )
 }
 
-# Lowers the sizes that are `free` to one limit, so that the nodes stay few beside the data. A
-# scattered point costs a multiplication for each node of the reduced modes, which sets another.
+# Lowers the sizes that are `free` to one limit, so that the nodes stay few beside the data and
+# the search fits in the default memory. A scattered point costs a multiplication for each node of
+# the reduced modes, which sets another limit.
 limit_sizes <- function(recipes, free, data) {
   limited <- function(size) {
     Map(function(recipe, lower) {
@@ -90,7 +91,8 @@ limit_sizes <- function(recipes, free, data) {
   per_point <- if (is.na(n)) Inf else min(2^18, max(2^15, 1e11 / n))
   affordable <- function(size) {
     counts <- mapply(node_count, limited(size), data$axes)
-    prod(counts) <= most && prod(counts[free]) <= per_point
+    coefficients <- prod(pmin(counts, mapply(basis_size, limited(size), data$axes)))
+    prod(counts) <= most && prod(counts[free]) <= per_point && coefficients <= 8e5
   }
   size <- if (sum(free) > 2) 4L else 16L
   for (step in as.integer(2^(8:0))) if (affordable(size + step)) size <- size + step

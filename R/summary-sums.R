@@ -9,12 +9,8 @@ new_piece <- function(values, weights, at, crossed) {
 
 # The sums of all the observations, and then of those that each fold holds out.
 sum_data <- function(data, job, folds = NULL, seed = NULL) {
-  seeds <- if (job$folds > 0) {
-    with_seed(seed, sample.int(.Machine$integer.max, max(1, length(data$source$chunks))))
-  }
   if (is_chunked(data)) {
-    job[c("axes", "seeds", "tiles")] <- list(data$axes, seeds, tiles_by_chunk(data$source$counts))
-    return(over_chunks(data$source, sum_chunk, add_splits, job))
+    return(sum_chunks(data, job, seed))
   }
   piece <- if (has_grid(data)) {
     new_piece(data$values, data$weights, grid_coords(data$axes), crossed = TRUE)
@@ -23,12 +19,11 @@ sum_data <- function(data, job, folds = NULL, seed = NULL) {
   }
   piece$exclude <- data$exclude
   piece$folds <- folds
-  with_seed(seeds, sum_piece(piece, job, validation_tiles))
+  with_seed(fold_seeds(job, seed, 1), sum_piece(piece, job, validation_tiles))
 }
 
-sum_chunk <- function(source, i, job) {
-  piece <- locate_chunk(source, i, job$axes)
-  if (!is.null(piece)) with_seed(job$seeds[i], sum_piece(piece, job, job$tiles[i]))
+fold_seeds <- function(job, seed, n) {
+  if (job$folds > 0) with_seed(seed, sample.int(.Machine$integer.max, n))
 }
 
 sum_piece <- function(piece, job, tiles) {

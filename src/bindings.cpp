@@ -307,7 +307,7 @@ Rcpp::NumericVector cpp_restore_units(SEXP x, const Rcpp::List& units, int threa
   Rcpp::NumericVector values(MAYBE_SHARED(x) ? Rf_duplicate(x) : x);
   const st::Shape shape = values.hasAttribute("dim") ? shape_of(values) : st::Shape{values.size()};
   const auto repeated = [&](const char* name) {
-    const SEXP term = units[name];
+    SEXP term = units[name];
     if (Rf_xlength(term) == 1) return st::Repeated{REAL(term), st::Shape(shape.size(), 1)};
     return st::Repeated{REAL(term), shape.size() == 1 ? shape : shape_of(term)};
   };

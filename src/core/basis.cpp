@@ -9,27 +9,27 @@ namespace {
 
 constexpr double kPi = 3.14159265358979323846;
 constexpr int kBlock = 256;
-using Block = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kBlock, 1>;
+using Wave = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kBlock, 1>;
 
 // Each harmonic is the last one turned by the fundamental angle. Rounding error then grows only
 // linearly with the frequency, where Chebyshev's three-term recurrence squares it near the ends.
 void evaluate_block(const TrigonometricSeries& series, const VectorIn& u, int deriv,
                     MatrixOut out) {
   const double fundamental = series.periodic ? 2 * kPi : kPi;
-  const Block step_cos = (fundamental * u.array()).cos();
-  const Block step_sin = (fundamental * u.array()).sin();
+  const Wave step_cos = (fundamental * u.array()).cos();
+  const Wave step_sin = (fundamental * u.array()).sin();
   // Differentiating a wave advances its phase by a quarter turn.
-  Block cosine = Block::Constant(u.size(), std::round(std::cos(deriv * kPi / 2)));
-  Block sine = Block::Constant(u.size(), std::round(std::sin(deriv * kPi / 2)));
+  Wave cosine = Wave::Constant(u.size(), std::round(std::cos(deriv * kPi / 2)));
+  Wave sine = Wave::Constant(u.size(), std::round(std::sin(deriv * kPi / 2)));
 
   out.col(0).setConstant(deriv == 0 ? series.weights[0] : 0.0);
   Index column = 1;
   for (int frequency = 1; column < out.cols(); ++frequency) {
-    const Block turned = cosine * step_cos - sine * step_sin;
+    const Wave turned = cosine * step_cos - sine * step_sin;
     sine = sine * step_cos + cosine * step_sin;
     cosine = turned;
     const double amplitude = std::sqrt(2.0) * std::pow(fundamental * frequency, deriv);
-    const auto append = [&](const Block& wave) {
+    const auto append = [&](const Wave& wave) {
       if (column == out.cols()) return;
       out.col(column) = (amplitude * series.weights[column]) * wave.matrix();
       ++column;

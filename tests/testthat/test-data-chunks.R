@@ -61,6 +61,22 @@ test_that("tables in chunks give the fit that the whole table gives", {
   )
 })
 
+test_that("many small chunks, joined or not, give the fit of the whole", {
+  x <- named_cube()
+  weights <- array(1 + seq_along(x) %% 4, dim(x))
+  basis <- list(basis_cosine(4), basis_cosine(4), basis_identity())
+  expected <- std_fit(x, 1e-3, basis = basis, weights = weights)
+  fibres <- asplit(as.matrix(expand.grid(1:24, 1:12)), 1)
+  fibre_of <- function(whole) function(at) whole[, at[1], at[2], drop = FALSE]
+  fit <- std_fit(fibres, 1e-3, basis = basis, read = fibre_of(x), weights = fibre_of(weights))
+  expect_same_fit(fit, expected)
+
+  table <- cbind(scattered_table(2000), w = 1:2)
+  fit_to <- function(x, ...) std_fit(x, 1e-3, basis = basis_cosine(4), modes = 1:3, value = 4, ...)
+  fit <- fit_to(split(table, 1:100), read = identity, weights = function(part) part$w)
+  expect_same_fit(fit, fit_to(table, weights = table$w))
+})
+
 test_that("a bad chunk stops the call and is named", {
   x <- named_cube()
   spoil <- function(change) {

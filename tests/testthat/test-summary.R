@@ -87,3 +87,12 @@ test_that("std_cv() on a summary denoises, knows its error, and is reproduced by
   expect_equal(cv$error, 0.1, tolerance = 0.03)
   expect_same_fit(cv$fit, std_fit(x, cv$lambda, cv$mu, cv$fit$basis))
 })
+
+test_that("the sizes that std_cv() leaves open fit in the default memory", {
+  for (extent in list(c(64, 64, 2000), c(512, 512, 400), c(40, 40, 40, 900), c(4e5, 30))) {
+    axes <- lapply(extent, function(n) ordered_axis("mode", seq_len(n)))
+    data <- list(axes = axes, source = list(crossed = TRUE))
+    recipes <- usual_recipes(summary_recipes(vector("list", length(extent)), data))
+    expect_no_error(check_memory(data, recipes, std_control(), length(extent), 4, TRUE))
+  }
+})
