@@ -3,10 +3,7 @@
 
 # `settings` lacks only the centre and scale, and `given` holds the bases before their defaults.
 fit_summary <- function(data, settings, given, standard, control) {
-  if (!is_crossed(data)) {
-    free <- mapply(function(x, y) is.null(x$size) && is_reducible(y), given, settings$basis)
-    settings$basis <- limit_sizes(settings$basis, free, data)
-  }
+  if (!is_crossed(data)) settings$basis <- limit_sizes(settings$basis, given, data)
   nuclear <- (settings$lambda > 0) * sum(settings$mode_weights > 0)
   check_memory(data, settings$basis, control, nuclear, summarised = TRUE)
   problem <- summary_problems(data, settings$basis, settings, standard, control)[[1]]
@@ -34,11 +31,11 @@ cv_summary <- function(data, given, terms, plan, control) {
 summary_recipes <- function(given, data) {
   recipes <- Map(mode_recipes, given, data$axes, axis_extents(data$axes) == 1)
   usual <- usual_recipes(recipes)
-  free <- vapply(usual, function(x) isTRUE(attr(x, "learn")["size"]) && is_reducible(x), NA)
   Map(function(recipes, limited, axis) {
+    if (isTRUE(limited$size < recipes$usual$size)) attr(limited, "learn")[["size"]] <- TRUE
     recipes$usual <- limited
     if (keeps_levels(limited, axis)) recipes else recipes["usual"]
-  }, recipes, limit_sizes(usual, free, data), data$axes)
+  }, recipes, limit_sizes(usual, given, data), data$axes)
 }
 
 usual_recipes <- function(recipes) lapply(recipes, `[[`, "usual")

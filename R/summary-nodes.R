@@ -33,8 +33,6 @@ keeps_levels <- function(recipe, axis) {
   node_count(recipe, axis) == length(axis$coords) && !is_continuous(axis)
 }
 
-is_reducible <- function(recipe) !is.null(product_space(recipe))
-
 is_reduced <- function(mode) !is.null(mode$recipe)
 
 node_axes <- function(nodes) lapply(nodes, `[[`, "axis")
@@ -77,10 +75,11 @@ spline_space <- function(breaks) {
   )
 }
 
-# Lowers the sizes that are `free` to one limit, so that the nodes stay few beside the data and
-# the search fits in the default memory. A scattered point costs a multiplication for each node of
-# the reduced modes, which sets another limit.
-limit_sizes <- function(recipes, free, data) {
+# Lowers the sizes that were not `given` to one limit, so that the nodes stay few beside the data
+# and the search fits in the default memory. A scattered point costs a multiplication for each node
+# of the reduced modes, which sets another limit.
+limit_sizes <- function(recipes, given, data) {
+  free <- mapply(function(x, y) is.null(x$size) && !is.null(product_space(y)), given, recipes)
   limited <- function(size) {
     Map(function(recipe, lower) {
       if (lower) replace(recipe, "size", min(recipe$size, size)) else recipe

@@ -39,6 +39,15 @@ test_that("std_cv() on scattered points finds the field, and leaves the random s
   expect_equal(by_row$folds, 2)
 })
 
+test_that("a few sensors anywhere, read at the same times, get bases of a modest size", {
+  sensors <- scattered_table(280)[c("a", "b")]
+  table <- merge(sensors, data.frame(c = 1:70 / 70))
+  table$value <- smooth_field(table) + with_seed(1, rnorm(nrow(table), sd = 0.1))
+  cv <- std_cv(table, 0, 1e-4, list(c = basis_cosine(5)), modes = 1:3, adapt = 0, folds = 2)
+  expect_lt(length(coef(cv)), 8e5)
+  expect_lt(sqrt(mean((fitted(cv) - smooth_field(table))^2)), 0.03)
+})
+
 test_that("methods on scattered points work by row, or refuse with the cause", {
   table <- scattered_table(1200)
   table$value[c(3, 9)] <- NA
