@@ -158,3 +158,20 @@ learned_recipe <- function(recipes, learned) {
   recipe$transform <- learned$transform %||% recipe$transform
   structure(recipe, learn = NULL)
 }
+
+# Rough data hold waves too short for the grid, which the search's functions alias onto longer ones
+# and so ring between the levels. Twice as many, combined to give the same values at the levels,
+# leave the fit as it is there and interpolate it as kriging would.
+dealias_recipe <- function(recipe, axis) {
+  extent <- length(axis$coords)
+  rough <- !is.null(recipe$margin) && recipe$decay <= 1.5 && recipe$size >= extent
+  if (!rough || extent > longest_mixed || !is_even(axis)) {
+    return(recipe)
+  }
+  at_levels <- basis_matrix(recipe, axis)
+  recipe$transform <- NULL
+  recipe$size <- 2L * recipe$size
+  finer <- basis_matrix(recipe, axis)
+  recipe$transform <- crossprod(finer, solve(tcrossprod(finer), at_levels))
+  recipe
+}

@@ -12,6 +12,9 @@ run_search <- function(problems, data, terms, plan, control) {
 
   if (learn_threshold) terms$threshold <- found$threshold * whole$unit
   basis <- Map(learned_recipe, plan$recipes, found$bases)
+  if (is.null(whole$summary) && !isTRUE(plan$adapt == 0)) {
+    basis <- Map(dealias_recipe, basis, data$axes)
+  }
   penalties <- found$trials[[found$chosen]][c("lambda", "mu")]
   found$settings <- c(penalties, list(basis = basis), whole$standard, terms)
   found

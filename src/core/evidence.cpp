@@ -65,7 +65,7 @@ Evidence::Evidence(const Observations& data, const DataTerm& term, Vector w, dou
 
 ModeEvidence Evidence::along(const Context& context, Index mode, bool by_energy) const {
   const Unfolding unfolding(shape_, mode);
-  ModeEvidence evidence{{}, {}, rotations_[mode]};
+  ModeEvidence evidence{{}, {}, unfolding.level_sums(freedom_.cwiseAbs2()), rotations_[mode]};
   if (by_energy) {
     std::vector<Vector> strengths;
     for (const Vector& spectrum : spectra_) {
@@ -90,8 +90,8 @@ Vector ModeEvidence::observed_by_function(const Context& context) const {
   return multiply(context, *rotation, observed).cwiseProduct(*rotation).rowwise().sum().cwiseMax(0);
 }
 
-Vector ModeEvidence::expected_by_function() const {
-  return rotation ? Vector(rotation->cwiseAbs2() * expected) : expected;
+Vector ModeEvidence::by_function(const Vector& diagonal) const {
+  return rotation ? Vector(rotation->cwiseAbs2() * diagonal) : diagonal;
 }
 
 }  // namespace smoothtucker

@@ -11,13 +11,14 @@ namespace smoothtucker {
 
 // Along one mode, in units of the amplitude and in Gamma's rotated coordinates.
 struct ModeEvidence {
-  Matrix observed;  // the Gram matrix of the fitted coefficients
-  Vector expected;  // its expectation, which is diagonal: degrees of freedom by direction
+  Matrix observed;     // the Gram matrix of the fitted coefficients
+  Vector expected;     // its expectation, which is diagonal: degrees of freedom by direction
+  Vector information;  // Fisher's, about the logarithm of each direction's variance
   std::optional<Matrix> rotation;
 
-  // The two diagonals, for the functions of the basis before rotation.
+  // Diagonals, for the functions of the basis before rotation.
   Vector observed_by_function(const Context& context) const;
-  Vector expected_by_function() const;
+  Vector by_function(const Vector& diagonal) const;
 };
 
 class Evidence {

@@ -75,12 +75,11 @@ double Learner::natural_lambda(const Model& model) {
   return *natural_lambda_;
 }
 
-// Noise makes up all but about df / n of the squared error. A summary may stand for so many
-// observations that halving that remainder would otherwise pass for no gain.
+// Noise makes up all but about df / n of the squared error. With much noise or many observations,
+// halving that remainder would otherwise pass for no gain.
 double Learner::gain_unit() const {
-  if (!data_.summary) return 1;
   const double share = belief_.evidence->degrees_of_freedom() / static_cast<double>(data_.observed);
-  return std::clamp(10 * share, 1e-6, 1.0);
+  return std::clamp(4 * share, 1e-6, 1.0);
 }
 
 // Under Huber's loss, residuals count only up to the threshold.
@@ -121,11 +120,11 @@ void Learner::update(const std::function<double(Index mode)>& update_mode) {
   refit();
 }
 
-void Learner::learn_smoothness() {
+void Learner::learn_smoothness(Pace pace) {
   update([&](Index k) {
     ModeBasis& basis = belief_.bases[k];
     if (!basis.learns_smoothness()) return 1.0;
-    return basis.learn_smoothness(context_, belief_.evidence->along(context_, k, false));
+    return basis.learn_smoothness(context_, belief_.evidence->along(context_, k, false), pace);
   });
 }
 

@@ -27,7 +27,7 @@ class Learner {
 
   // Fits under the current belief, from its last fit.
   void refit();
-  void learn_smoothness();
+  void learn_smoothness(Pace pace);
   void drop_idle_functions();
   void grow(Index mode);
   void adapt(Index round);

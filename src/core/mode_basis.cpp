@@ -1,13 +1,12 @@
 #include "mode_basis.h"
 
 #include <cmath>
-#include <utility>
+
+#include "decay_fit.h"
 
 namespace smoothtucker {
 
 namespace {
-
-constexpr std::array<double, 12> kDecays = {0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4};
 
 // Shares of the degrees of freedom. The size doubles while the roughest quarter of the functions
 // holds more than the first, and in the end a tail that holds less than the second is dropped.
@@ -15,27 +14,6 @@ constexpr double kBusyTail = 0.01;
 constexpr double kIdleTail = 0.001;
 constexpr Index kFirstSize = 128;
 constexpr Index kFirstValidatedSize = 5;
-
-struct SpectrumFit {
-  double cost;
-  double amplitude;
-  double level;
-};
-
-// With variance s_m for function m, the cost sum(energy_m / s_m + expected_m log s_m) has the same
-// gradient as the deviance. Here s_m = amplitude * exp(log_shape_m), except that the constant may
-// be larger: one pseudo-observation keeps its estimate finite.
-SpectrumFit fit_spectrum(const Eigen::ArrayXd& energy, const Eigen::ArrayXd& expected,
-                         const Eigen::ArrayXd& log_shape) {
-  const Index rest = energy.size() - 1;
-  const double freedom = expected.tail(rest).sum();
-  const double amplitude = (energy * (-log_shape).exp()).tail(rest).sum() / freedom;
-  const double constant = std::max(amplitude, (energy[0] + amplitude) / (expected[0] + 1));
-  const double cost = freedom * (1 + std::log(amplitude)) + (expected * log_shape).sum() +
-                      (energy[0] + amplitude) / constant + expected[0] * std::log(constant) +
-                      std::log(constant / amplitude);
-  return {cost, amplitude, std::sqrt(constant / amplitude)};
-}
 
 // Each entry plus half of each neighbour.
 Eigen::ArrayXd pool_neighbours(const Vector& x) {
@@ -80,34 +58,23 @@ std::optional<Matrix> ModeBasis::matrix(const Context& context) const {
   return transform_ ? multiply(context, decayed, *transform_) : decayed;
 }
 
-double ModeBasis::fit_decay(const Vector& observed, const Vector& expected) {
-  const Eigen::ArrayXd energy = observed.array() * weights().array().square();
-  const Eigen::ArrayXd frequency = family_->frequency.head(size_);
-  SpectrumFit best{kInfinity, 1, 1};
-  for (int half_octaves = -2; half_octaves < 20; ++half_octaves) {
-    const double knee = std::exp2(half_octaves / 2.0);
-    if (knee > frequency.maxCoeff()) break;
-    const Eigen::ArrayXd roughness = (1 + (frequency / knee).square()).log();
-    for (const double rate : kDecays) {
-      SpectrumFit fit = fit_spectrum(energy, expected, -rate * roughness);
-      if (rate > 0) fit.cost += 4;  // Akaike's price for the rate and the knee
-      if (!std::isfinite(fit.cost) || fit.cost >= best.cost - 1e-9) continue;
-      best = fit;
-      decay_ = {rate, rate > 0 ? knee : 1, fit.level};
-    }
-  }
-  return best.amplitude;
-}
-
 // By about 40%. Odd sizes keep sines with their cosines.
 void ModeBasis::grow() {
   size_ = std::min(size_ + 2 * ceil_divide(size_, 5), family_->functions->cols());
 }
 
-double ModeBasis::learn_smoothness(const Context& context, const ModeEvidence& evidence) {
-  const Vector expected = evidence.expected_by_function();
-  const double factor =
-      family_->decay ? 1 : fit_decay(evidence.observed_by_function(context), expected);
+double ModeBasis::learn_smoothness(const Context& context, const ModeEvidence& evidence,
+                                   Pace pace) {
+  const Vector expected = evidence.by_function(evidence.expected);
+  double factor = 1;
+  if (!family_->decay) {
+    const DecayFit fit =
+        fit_decay({family_->frequency.head(size_), weights().array().square(),
+                   evidence.observed_by_function(context), expected,
+                   pace == Pace::kBold ? evidence.by_function(evidence.information) : expected});
+    decay_ = fit.decay;
+    factor = fit.amplitude;
+  }
   const bool rough_end_matters = expected.tail(size_ / 4).sum() > kBusyTail * expected.sum();
   if (family_->learn_size && rough_end_matters) {
     size_ = std::min(2 * size_, family_->functions->cols());
@@ -116,20 +83,20 @@ double ModeBasis::learn_smoothness(const Context& context, const ModeEvidence& e
 }
 
 void ModeBasis::drop_idle_functions(const ModeEvidence& evidence) {
-  const Vector expected = evidence.expected_by_function();
+  const Vector expected = evidence.by_function(evidence.expected);
   double allowance = kIdleTail * expected.sum();
   while (size_ > 8 && (allowance -= expected[size_ - 1]) > 0) --size_;
 }
 
 // Scaled so that the variance of a cell stays, which keeps lambda and mu comparable.
-double ModeBasis::set_transform(Matrix transform) {
+double ModeBasis::set_transform(const Matrix& transform) {
   const double growth = (weights().asDiagonal() * transform).squaredNorm() / variance();
-  transform_ = std::move(transform) / std::sqrt(growth);
+  transform_ = transform / std::sqrt(growth);
   return growth;
 }
 
 double ModeBasis::adapt_spectrum(const Context& context, const ModeEvidence& evidence) {
-  const Vector expected = evidence.expected_by_function();
+  const Vector expected = evidence.by_function(evidence.expected);
   Vector variances = Vector::Ones(size_);
   if (transform_) variances = transform_->diagonal().cwiseAbs2();
   // Each variance is shrunk towards that of the decay, at the scale that fits best.

@@ -23,6 +23,11 @@ struct Family {
   bool size_is_validated() const { return learn_size && decay && *decay < 1; }
 };
 
+// A cautious step takes every coefficient to be well determined, which is MacKay's, and crawls
+// where most are lost in noise. A bold one does not, but discards them for good, so it has to wait
+// until the noise is known.
+enum class Pace { kCautious, kBold };
+
 // One mode's basis while it is being learned: functions * diag(decay weights) * transform.
 // Each update returns the factor by which it asks the amplitude to change.
 class ModeBasis {
@@ -39,7 +44,7 @@ class ModeBasis {
   }
   bool can_grow() const { return size_ < family_->functions->cols(); }
   void grow();
-  double learn_smoothness(const Context& context, const ModeEvidence& evidence);
+  double learn_smoothness(const Context& context, const ModeEvidence& evidence, Pace pace);
   void drop_idle_functions(const ModeEvidence& evidence);
   double adapt_spectrum(const Context& context, const ModeEvidence& evidence);
   double adapt_covariance(const Context& context, const ModeEvidence& evidence);
@@ -54,8 +59,7 @@ class ModeBasis {
 
  private:
   Vector weights() const;
-  double fit_decay(const Vector& observed, const Vector& expected);
-  double set_transform(Matrix transform);
+  double set_transform(const Matrix& transform);
 
   const Family* family_;
   Index size_;

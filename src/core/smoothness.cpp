@@ -7,7 +7,8 @@ namespace smoothtucker {
 namespace {
 
 constexpr double kWorthARound = 0.02;  // in deviance per observation: 1% of the error
-constexpr int kMostRounds = 10;
+constexpr double kMostlyNoise = 0.8;   // as a gain unit
+constexpr int kMostRounds = 25;
 
 // Whether the fit's two ends are as close as neighbouring levels, and closer than distant ones.
 // Levels that were not observed say nothing. The first cosine is monotone, and so sorts any axis.
@@ -74,10 +75,10 @@ bool choose_periodic_modes(const Context& context, const std::vector<ModeOptions
   return true;
 }
 
-void climb(Learner& learner, int least_rounds) {
+void climb(Learner& learner, int least_rounds, Pace pace = Pace::kCautious) {
   for (int round = 1; round <= kMostRounds; ++round) {
     const double before = learner.deviance();
-    learner.learn_smoothness();
+    learner.learn_smoothness(pace);
     const double gain = (before - learner.deviance()) / learner.gain_unit();
     if (round >= least_rounds && gain < kWorthARound) break;
   }
@@ -120,6 +121,7 @@ void read_modes(const Context& context, const std::vector<ModeOptions>& modes, L
   climb(learner, 3);
   try_even_spacing(modes, first, learner);
   if (choose_periodic_modes(context, modes, learner)) climb(learner, 1);
+  if (learner.gain_unit() < kMostlyNoise) climb(learner, 1, Pace::kBold);
   learner.drop_idle_functions();
 }
 
