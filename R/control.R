@@ -8,7 +8,8 @@
 #' @param threads A whole number. Results are the same for any number of threads.
 #' @param progress `TRUE` to report on runs that last more than two seconds.
 #' @param memory A number: the most working memory, in gigabytes, that a call may plan to use. A
-#'   larger problem is fitted through a summary if it can be (see [std_large]), and is otherwise
+#'   larger problem is fitted through a summary if it can be (see [std_large]). Otherwise
+#'   [std_cv()] searches fewer basis functions, down to 32 a mode, and what still does not fit is
 #'   refused before any work is done.
 #'
 #' @return A list of class `"std_control"`, for [std_fit()] and [std_cv()].

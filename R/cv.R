@@ -59,7 +59,9 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   recipes <- Map(mode_recipes, given, data$axes, unordered)
   folds <- resolve_folds(folds, data, unordered, seed)
   nuclear <- sum(terms$mode_weights > 0)
-  check_memory(data, usual_recipes(recipes), control, nuclear, solvers = max(folds) + 1)
+  solvers <- max(folds) + 1
+  recipes <- affordable_recipes(recipes, data, control, nuclear, solvers)
+  check_memory(data, usual_recipes(recipes), control, nuclear, solvers)
   if (any(fixed$lambda > 0) || !is.null(threshold)) scale <- scale %||% FALSE
   standard <- choose_standardisation(center, scale, data, unordered)
 

@@ -1,6 +1,5 @@
-# Refuses a problem whose working memory would pass the limit, before any of it is allocated.
-# `solvers` run at once, each with `nuclear` copies of the coefficients.
-check_memory <- function(data, basis, control, nuclear, solvers = 1, summarised = FALSE) {
+# The working memory of `solvers` that run at once, each with `nuclear` copies of the coefficients.
+needed_gigabytes <- function(data, basis, nuclear, solvers, summarised = FALSE) {
   extent <- if (summarised) mapply(node_count, basis, data$axes) else dim(data$values)
   dense <- !vapply(basis, is_plain_identity, NA)
   size <- mapply(basis_size, basis, data$axes)
@@ -14,11 +13,18 @@ check_memory <- function(data, basis, control, nuclear, solvers = 1, summarised 
   )
   # The pass evaluates the functions and their products at every level.
   pass <- if (summarised) sum((6 * axis_extents(data$axes) * size)[dense]) else 0
-  gigabytes <- 8 * c(solvers * doubles, pass) / 1e9
+  8 * c(solvers * doubles, pass) / 1e9
+}
+
+# Refuses a problem whose working memory would pass the limit, before any of it is allocated.
+check_memory <- function(data, basis, control, nuclear, solvers = 1, summarised = FALSE) {
+  gigabytes <- needed_gigabytes(data, basis, nuclear, solvers, summarised)
   if (sum(gigabytes) <= control$memory) {
     return(invisible())
   }
-  largest <- which.max(size * ifelse(dense, extent, 1))
+  extent <- if (summarised) mapply(node_count, basis, data$axes) else dim(data$values)
+  size <- mapply(basis_size, basis, data$axes)
+  largest <- which.max(size * ifelse(vapply(basis, is_plain_identity, NA), 1, extent))
   advice <- if (!summarised && gigabytes[["cells"]] > control$memory) {
     "Fit a part of the array"
   } else {
@@ -32,6 +38,26 @@ check_memory <- function(data, basis, control, nuclear, solvers = 1, summarised 
     control$memory, " GB. ", advice, ", or raise the limit with `std_control(memory = )`."
   )
 }
+
+# A size that the search learns is only a ceiling, so the largest give way before the call does.
+affordable_recipes <- function(recipes, data, control, nuclear, solvers) {
+  is_open <- function(recipe) isTRUE(attr(recipe, "learn")["size"])
+  open_size <- function(mode) if (is_open(mode$usual)) mode$usual$size else 0
+  repeat {
+    sizes <- vapply(recipes, open_size, 0)
+    needed <- sum(needed_gigabytes(data, usual_recipes(recipes), nuclear, solvers))
+    if (needed <= control$memory || max(sizes) <= smallest_ceiling) {
+      return(recipes)
+    }
+    ceiling <- as.integer(max(smallest_ceiling, 0.95 * max(sizes)))
+    recipes[[which.max(sizes)]] <- lapply(recipes[[which.max(sizes)]], function(recipe) {
+      if (is_open(recipe)) recipe$size <- min(recipe$size, ceiling)
+      recipe
+    })
+  }
+}
+
+smallest_ceiling <- 32
 
 doubles_per_cell <- 22
 

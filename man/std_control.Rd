@@ -25,7 +25,8 @@ gives a warning.}
 \item{progress}{\code{TRUE} to report on runs that last more than two seconds.}
 
 \item{memory}{A number: the most working memory, in gigabytes, that a call may plan to use. A
-larger problem is fitted through a summary if it can be (see \link{std_large}), and is otherwise
+larger problem is fitted through a summary if it can be (see \link{std_large}). Otherwise
+\code{\link[=std_cv]{std_cv()}} searches fewer basis functions, down to 32 a mode, and what still does not fit is
 refused before any work is done.}
 }
 \value{
