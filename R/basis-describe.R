@@ -23,7 +23,9 @@ describe_recipe <- function(basis) {
   } else {
     c(head, unlist(lapply(c("size", "moments", "period", "decay"), setting)))
   }
-  paste(c(parts, if (!is.null(basis$warp)) "spacing evened", if (!is.null(basis$transform)) "adapted"), collapse = ", ")
+  # Adaptation is not the only source of a transform, so it is not named.
+  changes <- c(warp = "spacing evened", transform = "transformed")
+  paste(c(parts, changes[lengths(basis[names(changes)]) > 0]), collapse = ", ")
 }
 
 #' @export

@@ -48,7 +48,7 @@
 #' @name bases
 NULL
 
-# `knee`, `margin`, `level`, `warp`, `confined` and `transform` are further fields, which only tuning sets.
+# `knee`, `margin`, `level`, `warp`, `confined` and `transform` are fields that only tuning sets.
 new_basis <- function(family, ...) {
   structure(list(family = family, ...), class = "std_basis")
 }

@@ -97,7 +97,7 @@ core_family <- function(recipe, axis) {
 # resolve. A spectrum can.
 mode_adaptation <- function(recipe, data, mode) {
   extent <- axis_extents(data$axes)[mode]
-  if (recipe$family %in% c("matrix", "function") || !is.null(recipe$transform) || extent == 1) {
+  if (is_final(recipe) || extent == 1) {
     return(list(spectrum_rounds = 0, learns_covariance = FALSE))
   }
   short <- min(extent, recipe$size) <= longest_mixed
@@ -108,8 +108,16 @@ mode_adaptation <- function(recipe, data, mode) {
   if (!short || fibres < 30 || swings_between_levels(recipe, data$axes[[mode]])) {
     return(list(spectrum_rounds = .Machine$integer.max, learns_covariance = FALSE))
   }
-  gappy <- length(unobserved_levels(data, mode)) > extent / 10 || !is_even(data$axes[[mode]])
-  list(spectrum_rounds = if (gappy) 2 else 0, learns_covariance = TRUE)
+  list(spectrum_rounds = if (is_gappy(data, mode)) 2 else 0, learns_covariance = TRUE)
+}
+
+is_final <- function(recipe) {
+  recipe$family %in% c("matrix", "function") || !is.null(recipe$transform)
+}
+
+is_gappy <- function(data, mode) {
+  axis <- data$axes[[mode]]
+  length(unobserved_levels(data, mode)) > length(axis$coords) / 10 || !is_even(axis)
 }
 
 # Functions are safe if they resolve the closest levels, or are too few to wiggle in the widest gap.

@@ -42,7 +42,8 @@ draw_folds <- function(data, unordered, count) {
   seed <- sample.int(.Machine$integer.max, 1)
   drawn <- cpp_folds(take(cell_kinds(data, unordered), arranged), count, share, seed)
   original <- take(array(seq_along(data$values), dim(data$values)), arranged)
-  hidden <- lapply(drawn, function(offsets) keep_levels_known(original[offsets + 1], data, unordered))
+  hidden <- lapply(drawn, function(offsets) original[offsets + 1])
+  hidden <- lapply(hidden, keep_levels_known, data, unordered)
   folds <- array(0L, dim(data$values))
   for (fold in rev(seq_len(count))) folds[hidden[[fold]]] <- fold
   used <- which(tabulate(folds, count) > 0)

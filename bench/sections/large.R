@@ -51,7 +51,8 @@ large_points <- function() {
     points <- data.frame(lapply(c(a = n, b = n, c = n), runif, edge, 1 - edge))
     cbind(points, value = do.call(large_field, points))
   }
-  training <- transform(draw(1e6, 0), value = value + rnorm(1e6, sd = 0.1))
+  training <- draw(1e6, 0)
+  training$value <- training$value + rnorm(1e6, sd = 0.1)
   held_out <- draw(1e5, 1e-4)
   loadNamespace("mgcv")
   runs <- list(

@@ -22,7 +22,8 @@ test_that("the gap is honest long before convergence", {
     for (mu in c(0, 0.01)) {
       stopped_at <- function(iterations) {
         control <- std_control(tol = 1e-12, max_iter = iterations)
-        suppressWarnings(std_fit(x, 0.01, mu, basis_cosine(3), penalty = penalty, control = control))
+        basis <- basis_cosine(3)
+        suppressWarnings(std_fit(x, 0.01, mu, basis, penalty = penalty, control = control))
       }
       best <- oracle_solve(oracle_problem(stopped_at(1), x))$objective
       for (fit in lapply(c(1, 2, 4, 8, 16, 32), stopped_at)) {
