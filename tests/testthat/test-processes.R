@@ -76,3 +76,29 @@ test_that("an interrupt stops a fit or its tuning within a second and leaves R a
   expect_clean_interrupt(tuned = FALSE)
   expect_clean_interrupt(tuned = TRUE)
 })
+
+# Runs in a child, which limits its own address space so that the folds' solvers cannot all start.
+starved_search <- function(x) {
+  count_threads <- function() length(dir("/proc/self/task"))
+  small_search <- function() smoothtucker::std_cv(x[1:30, 1:30, 1:20], adapt = 0)$error
+  # This also has the BLAS reserve its buffers. OpenBLAS would retry for ever if it could not.
+  before <- list(error = small_search(), threads = count_threads())
+  status <- grep("^VmSize", readLines("/proc/self/status"), value = TRUE)
+  bytes <- 1024 * as.double(gsub("\\D", "", status)) + 400 * length(x)
+  system2("prlimit", c("--pid", Sys.getpid(), sprintf("--as=%.0f:", bytes)))
+  control <- smoothtucker::std_control(threads = 2, memory = Inf)
+  basis <- smoothtucker::basis_identity()
+  failure <- tryCatch(smoothtucker::std_cv(x, 0.01, 0, basis, control = control), error = identity)
+  after <- list(error = small_search(), threads = count_threads())
+  list(failure = failure, before = before, after = after)
+}
+
+test_that("running out of memory among the threads is an error that leaves R usable", {
+  skip_on_cran()
+  skip_without_child()
+  skip_if(Sys.which("prlimit") == "", "prlimit is not installed")
+  skip_if(nzchar(Sys.getenv("ASAN_OPTIONS")), "AddressSanitizer cannot run in limited memory")
+  result <- callr::r(starved_search, list(noisy_cube(c(100, 100, 100))), timeout = 120)
+  expect_s3_class(result$failure, "std::bad_alloc")
+  expect_identical(result$after, result$before)
+})
