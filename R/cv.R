@@ -23,7 +23,8 @@
 #'   * `fit`: the result of [std_fit()] with the chosen settings;
 #'   * `lambda`, `mu` and `adapt`: those that were chosen;
 #'   * `error`: the root mean square error to expect in the gaps, in the units of `x`, or `NA` if
-#'     there are too few observations to hold any out;
+#'     there are too few observations to hold any out. With Huber's loss it leaves out misses of
+#'     over 8 robust standard deviations;
 #'   * `path`: a data frame of the candidates, with their `error` and its standard error `se`;
 #'   * `folds`: the fold in which each cell was held out, or 0; for a summary (see [std_large]),
 #'     just their number;

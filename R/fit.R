@@ -104,7 +104,9 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
 
 check_some_penalty <- function(lambda, mu) {
   if (any(lambda == 0) && any(mu == 0)) {
-    abort("`lambda` and `mu` cannot both be 0: the gaps would be left open. Make one positive.")
+    several <- length(c(lambda, mu)) > 2
+    cure <- if (several) "Every pair is tried, so drop a 0." else "Make one positive."
+    abort("`lambda` and `mu` cannot both be 0: the gaps would be left open. ", cure)
   }
 }
 

@@ -31,10 +31,12 @@ describe_validation <- function(cv) {
   folds <- max(cv$folds)
   paste0(
     "Bases adapted ", cv$adapt, ngettext(cv$adapt, " time", " times"), ". Expected error in the ",
-    "gaps: RMSE ", format(cv$error, digits = 3), " (", folds,
+    "gaps: RMSE ", format(cv$error, digits = 3), error_caveat(cv$fit$loss), " (", folds,
     ngettext(folds, " fold", " folds"), ")."
   )
 }
+
+error_caveat <- function(loss) if (loss == "huber") ", outliers aside"
 
 describe_levels <- function(fit) {
   unlist(Map(function(levels, verb) {
@@ -117,7 +119,9 @@ print.summary.std_fit <- function(x, ...) {
   print(x$residuals, digits = 4)
   writeLines(c(
     paste0("On the observed cells: RMSE ", number("rmse"), ", R-squared ", number("r.squared")),
-    if (!is.na(x$statistics$cv.error)) paste("Expected in the gaps: RMSE", number("cv.error")),
+    if (!is.na(x$statistics$cv.error)) {
+      paste0("Expected in the gaps: RMSE ", number("cv.error"), error_caveat(x$statistics$loss))
+    },
     "", describe_variance(x$variance)
   ))
   invisible(x)

@@ -82,7 +82,8 @@ A list of class \code{"std_cv"}, which every method for a fit also takes. It hol
 \item \code{fit}: the result of \code{\link[=std_fit]{std_fit()}} with the chosen settings;
 \item \code{lambda}, \code{mu} and \code{adapt}: those that were chosen;
 \item \code{error}: the root mean square error to expect in the gaps, in the units of \code{x}, or \code{NA} if
-there are too few observations to hold any out;
+there are too few observations to hold any out. With Huber's loss it leaves out misses of
+over 8 robust standard deviations;
 \item \code{path}: a data frame of the candidates, with their \code{error} and its standard error \code{se};
 \item \code{folds}: the fold in which each cell was held out, or 0; for a summary (see \link{std_large}),
 just their number;

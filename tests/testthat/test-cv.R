@@ -223,6 +223,9 @@ test_that("print gives the choices and the error to expect", {
   expect_match(text, paste("adapted", cv$adapt), fixed = TRUE)
   expect_no_match(capture_output(print(std_cv(x, adapt = 0)$fit)), "adapted")
   expect_output(print(summary(cv)), "Expected in the gaps")
+  robust <- std_cv(small, loss = "huber")
+  expect_output(print(robust), "outliers aside")
+  expect_output(print(summary(robust)), "outliers aside")
   expect_output(print(std_cv(c(NA, 1, NA))), "error in the gaps is unknown")
 })
 
@@ -230,6 +233,7 @@ test_that("bad settings are refused by name", {
   expect_error(std_cv(small, lambda = c(1, -1)), "`lambda`")
   expect_error(std_cv(small, mu = "a"), "`mu`")
   expect_error(std_cv(small, lambda = 0, mu = 0), "cannot both be 0")
+  expect_error(std_cv(small, lambda = 0:1, mu = 0:1), "Every pair is tried")
   expect_error(std_cv(small, adapt = 1.5), "`adapt`")
   expect_error(std_cv(small, nfolds = 3), "nfolds")
 })
