@@ -17,7 +17,9 @@ evaluate_fit <- function(fit, sites, orders = integer(length(sites$at))) {
 # W multiplied by the bases, before the centre and scale.
 expand_coefficients <- function(fit, sites, orders) {
   model <- list(core = fit$coefficients, bases = fit$basis, axes = fit$data$axes)
-  if (max(lengths(sites$at)) >= 1000) model <- compress_model(model)
+  large_grid <- sites$crossed && prod(lengths(sites$at)) > 8 * length(model$core)
+  worthwhile <- large_grid || max(lengths(sites$at)) >= 1000
+  if (worthwhile && any(fit$ranks < dim(model$core))) model <- compress_model(model)
   expand <- if (sites$crossed) expand_on_grid else expand_at_points
   expand(model, sites$at, orders, fit$control$threads)
 }

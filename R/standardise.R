@@ -15,6 +15,10 @@ standard_term <- function(x, data, arg, absent, estimate) {
     modes <- if (is.character(x)) sort(mode_index(x, data$axes, arg))
     return(function(values, weights) estimate(values, weights, modes, data$axes))
   }
+  given_levels(x, data, arg)
+}
+
+given_levels <- function(x, data, arg) {
   positive <- arg == "scale"
   if (!is.numeric(x) || !all(is.finite(x)) || (positive && any(x <= 0))) {
     abort(
@@ -26,6 +30,9 @@ standard_term <- function(x, data, arg, absent, estimate) {
 }
 
 estimate_standardisation <- function(standard, data) {
+  if (!any(vapply(standard, is.function, NA))) {
+    return(standard)
+  }
   weights <- cell_weights(data)
   values <- replace(data$values, weights == 0, 0)
   if (is.function(standard$center)) standard$center <- standard$center(values, weights)
@@ -47,7 +54,8 @@ fill_levels <- function(levels, axes, otherwise) {
   for (k in which(dim(levels) > 1 & vapply(axes, is_ordered, NA))) {
     if (!anyNA(levels)) break
     filled <- apply(unfold(levels, k), 2, function(y) {
-      if (sum(!is.na(y)) < 2) y else stats::approx(axes[[k]]$coords, y, axes[[k]]$coords, rule = 2)$y
+      coords <- axes[[k]]$coords
+      if (sum(!is.na(y)) < 2) y else stats::approx(coords, y, coords, rule = 2)$y
     })
     levels <- fold(filled, k, dim(levels))
   }

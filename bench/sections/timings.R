@@ -23,9 +23,14 @@ section_predict <- function() {
   rate <- dgemm_rate()
   cat(sprintf("dgemm runs at %.1f GFLOP/s\n", rate / 1e9))
   grids <- name_shapes(c(2000, 2000), c(200, 200, 100), c(400, 400, 100))
+  # A low rank saves most of the products, so the ridge fits are the harder test.
+  grids <- c(grids, stats::setNames(grids, paste0(names(grids), ", full rank")))
+  grids <- Map(list, extent = grids, full_rank = endsWith(names(grids), "rank"))
   columns <- c("predict_s", "products_s", "ratio", "allocate_s")
-  rows <- measure_each(grids, columns, jobs = 1, function(extent) {
-    fit <- synthetic_fit(synthetic_array(rep(64, length(extent))))
+  rows <- measure_each(grids, columns, jobs = 1, function(setting) {
+    extent <- setting$extent
+    x <- synthetic_array(rep(64, length(extent)))
+    fit <- if (setting$full_rank) std_fit(x, 0, 1e-4, control = one_thread()) else synthetic_fit(x)
     grid <- lapply(extent, function(n) seq(1, 64, length.out = n))
     seconds <- median_seconds(function() predict(fit, grid = grid))
     products <- expansion_flops(dim(coef(fit)), extent) / rate

@@ -1,5 +1,7 @@
 #include "units.h"
 
+#include <cmath>
+
 namespace smoothtucker {
 
 namespace {
@@ -18,6 +20,8 @@ class Cursor {
   }
 
   double operator[](Index i) const { return values_[i * step_]; }
+  bool is_constant() const { return step_ == 0; }
+  bool is_unbounded() const { return is_constant() && std::isinf(*values_); }
 
  private:
   const double* values_;
@@ -47,9 +51,16 @@ void restore_units(Executor& executor, const Units& units, const Shape& shape, V
       const Cursor scale(units.scale, shape, cell);
       const Cursor lower(units.lower, shape, cell);
       const Cursor upper(units.upper, shape, cell);
-      for (Index i = 0; i < n; ++i, ++cell) {
-        values[cell] = std::min(std::max(center[i] + scale[i] * values[cell], lower[i]), upper[i]);
+      auto piece = values.segment(cell, n).array();
+      if (center.is_constant() && scale.is_constant()) {
+        piece = center[0] + scale[0] * piece;
+      } else {
+        for (Index i = 0; i < n; ++i) piece[i] = center[i] + scale[i] * piece[i];
       }
+      if (!lower.is_unbounded() || !upper.is_unbounded()) {
+        for (Index i = 0; i < n; ++i) piece[i] = std::min(std::max(piece[i], lower[i]), upper[i]);
+      }
+      cell += n;
     }
   });
 }
