@@ -53,3 +53,11 @@ cpp_count_observed <- function(values) {
     .Call(`_smoothtucker_cpp_count_observed`, values)
 }
 
+cpp_level_moments <- function(data, levels, center, scale) {
+    .Call(`_smoothtucker_cpp_level_moments`, data, levels, center, scale)
+}
+
+cpp_standardise <- function(data, center, scale) {
+    .Call(`_smoothtucker_cpp_standardise`, data, center, scale)
+}
+

@@ -14,17 +14,12 @@ unordered_modes <- function(data, recipes) {
   }, NA)
 }
 
-# The mean and the standard deviation of each level that has enough cells to tell.
-level_moments <- function(data, mode) {
-  weights <- cell_weights(data)
-  values <- replace(data$values, weights == 0, 0)
-  means <- level_means(values, weights, mode, data$axes)
-  centred <- (values - on_cells(means, data)) * (weights > 0)
-  scales <- level_scales(centred, weights, mode, data$axes)
-  counts <- level_counts(data, mode)
-  data.frame(coord = data$axes[[mode]]$coords, mean = c(means), sd = c(scales), count = counts)[
-    counts >= 8,
-  ]
+# The mean and the standard deviation of each level that varies, and has enough cells to tell.
+well_observed_levels <- function(data, mode) {
+  levels <- lapply(level_moments(data, mode), c)
+  levels$coord <- data$axes[[mode]]$coords
+  levels$sd <- sqrt(levels$variance)
+  lapply(levels, `[`, which(levels$count >= 8 & levels$sd > 0))
 }
 
 # Levels that are merely numbered, and whose spreads jump about, are different variables.
@@ -33,7 +28,7 @@ has_mixed_units <- function(data, mode) {
   if (any(coords != seq_along(coords))) {
     return(FALSE)
   }
-  jumps <- abs(diff(log(level_moments(data, mode)$sd)))
+  jumps <- abs(diff(log(well_observed_levels(data, mode)$sd)))
   length(jumps) > 0 && mean(jumps) > log(3) && max(jumps) > log(20)
 }
 
@@ -46,13 +41,10 @@ shows_order <- function(data, mode) {
     return(TRUE)
   }
   cosines <- even_cosines(length(axis$coords), size)[rank(axis$coords), -1]
-  weights <- cell_weights(data)
-  values <- replace(data$values, weights == 0, 0)
-  others <- seq_along(data$axes)[-mode]
-  means <- level_sums(weights * values, others) / pmax(level_sums(weights, others), 1e-300)
-  centred <- (values - on_cells(means, data)) * (weights > 0)
-  waves <- multiply_mode(centred / max(-min(centred), max(centred)), mode, t(cosines))
-  energy <- log(c(level_sums(waves^2, mode)) + 1e-300)
+  fibres <- level_moments(data, seq_along(data$axes)[-mode])
+  centred <- cpp_standardise(readings(data), fibres$mean, 1)$values
+  waves <- level_moments(list(values = multiply_mode(centred, mode, t(cosines))), mode)
+  energy <- log(c(waves$mean^2 + waves$variance) + 1e-300)
   rough <- utils::tail(energy, size %/% 2)
   z <- (energy - mean(rough)) / stats::sd(rough)
   smooth <- pmin(c(2, 8, 32), size %/% 2 - 1)
@@ -71,20 +63,18 @@ choose_standardisation <- function(center, scale, data, unordered) {
   offset <- most(unevenness["mean", ])
   if (is.null(center) && !is.character(scale) && !is.null(offset)) {
     mode <- match(offset, names(data$axes))
-    standard$center <- function(values, weights) level_offsets(values, weights, mode, data$axes)
+    standard$center <- function(data, center) level_offsets(data, mode)
   }
   standard
 }
 
 # A level that is seen only where all levels are high would get too high a mean. Fitting the pattern
 # that the levels share alongside their offsets allows for that.
-level_offsets <- function(values, weights, mode, axes) {
-  others <- seq_along(axes)[-mode]
-  totals <- level_sums(weights, others) + mean(weights[weights > 0]) / 2
-  offsets <- level_means(values, weights, mode, axes)
+level_offsets <- function(data, mode) {
+  offsets <- level_means(data, mode)
   for (sweep in 1:4) {
-    shared <- level_sums(weights * (values - on_levels(offsets, dim(values))), others) / totals
-    offsets <- level_means(values - on_levels(shared, dim(values)), weights, mode, axes)
+    shared <- level_moments(data, seq_along(data$axes)[-mode], offsets)
+    offsets <- level_means(data, mode, shared$mean * shared$count / (shared$count + 0.5))
   }
   offsets
 }
@@ -92,14 +82,14 @@ level_offsets <- function(values, weights, mode, axes) {
 # Each is above 1 if the levels need their own. Along an ordered mode only the jumps between
 # neighbouring means count, as the basis follows whatever changes gradually.
 level_unevenness <- function(mode, unordered, data) {
-  levels <- level_moments(data, mode)
-  if (nrow(levels) < max(2, length(data$axes[[mode]]$coords) / 2)) {
+  levels <- well_observed_levels(data, mode)
+  if (length(levels$sd) < max(2, length(data$axes[[mode]]$coords) / 2)) {
     return(c(mean = 0, scale = 0))
   }
   means <- levels$mean / mean(levels$sd)
   if (!unordered) {
     jumps <- diff(means[order(levels$coord)], differences = 2) / sqrt(6)
-    return(c(mean = sqrt(sum(jumps^2) / nrow(levels)) * 1.5, scale = 0))
+    return(c(mean = sqrt(sum(jumps^2) / length(levels$sd)) * 1.5, scale = 0))
   }
   spread <- stats::var(log(levels$sd)) - mean(1 / levels$count)
   c(mean = stats::sd(means) / 2, scale = spread / 0.4^2)

@@ -51,6 +51,6 @@ split_problem <- function(fold, data, terms, plan) {
 
 in_empty_slice <- function(cells, data) {
   position <- arrayInd(cells, dim(data$values))
-  in_empty_level <- function(k) position[, k] %in% empty_levels(data$values, k)
+  in_empty_level <- function(k) (level_counts(data, k) == 0)[position[, k]]
   Reduce(`|`, lapply(seq_along(data$axes), in_empty_level))
 }

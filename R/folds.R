@@ -63,8 +63,6 @@ cell_kinds <- function(data, unordered) {
   kinds
 }
 
-level_counts <- function(data, mode) c(level_sums(1 * !is.na(data$values), mode))
-
 # Nothing can be predicted for a label that a fold hides altogether, or from no cell at all.
 keep_levels_known <- function(cells, data, unordered) {
   if (length(cells) == sum(!is.na(data$values))) {

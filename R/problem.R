@@ -41,7 +41,7 @@ is_bounded <- function(terms) any(is.finite(terms$lower), is.finite(terms$upper)
 
 # A number stays one. Anything else gets the modes of the data, with extent 1 where it is constant.
 as_levels <- function(x, data, arg) {
-  if (length(x) == 1) as.double(x) else align_modes(x, data, arg)
+  if (length(x) == 1) as.double(x) else 1 * align_modes(x, data, arg)
 }
 
 on_levels <- function(levels, extent) {
@@ -50,42 +50,36 @@ on_levels <- function(levels, extent) {
 
 on_cells <- function(levels, data) on_levels(levels, dim(data$values))
 
-# Zero where nothing was observed.
-cell_weights <- function(data) data$weights %||% (1 * !is.na(data$values))
-
 # The problem for the core, which wants values of order 1. Dividing them by `unit` divides lambda
 # and the coefficients by the same, and the objective by its square.
 core_problem <- function(data, settings) {
-  weights <- cell_weights(data)
-  center <- on_cells(settings$center, data)
-  scale <- on_cells(settings$scale, data)
-  values <- (data$values - center) / scale
-  values[weights == 0] <- 0
-  bounds <- core_bounds(data, settings, center, scale)
-  unit <- c(root_mean_square(values, weights), max(0, bounds$lower, -bounds$upper), 1)
+  bounds <- core_bounds(data, settings)
+  overall <- level_moments(data, NULL, settings$center, settings$scale)
+  spread <- sqrt(c(overall$mean^2 + overall$variance))
+  if (!is.finite(spread) || (spread < 1e-140 && overall$mean != 0)) {
+    abort("The values of `x` are too large or too small to square. Change their units.")
+  }
+  unit <- c(spread, max(0, bounds$lower, -bounds$upper), 1)
   unit <- unit[unit > 0][1]
+  cells <- cpp_standardise(readings(data), settings$center, settings$scale * unit)
   list(
-    values = values / unit, weights = weights, unit = unit, axes = data$axes,
+    values = cells$values, weights = cells$weights, unit = unit, axes = data$axes,
     lower = bounds$lower / unit, upper = bounds$upper / unit,
     threshold = (settings$threshold %||% Inf) / unit,
     latent = settings$penalty == "latent", mode_weights = settings$mode_weights
   )
 }
 
-core_bounds <- function(data, settings, center, scale) {
+core_bounds <- function(data, settings) {
   if (!is_bounded(settings)) {
     return(list(lower = double(), upper = double()))
   }
+  center <- on_cells(settings$center, data)
+  scale <- on_cells(settings$scale, data)
   Map(function(bound, absent) {
     cells <- rep_len((on_cells(bound, data) - center) / scale, length(data$values))
     replace(cells, data$exclude, absent)
   }, settings[c("lower", "upper")], c(-Inf, Inf))
-}
-
-# Scaled first, so that squares neither overflow nor vanish.
-root_mean_square <- function(x, weights) {
-  largest <- max(-min(x), max(x))
-  if (largest == 0) 0 else largest * sqrt(sum(weights * (x / largest)^2) / sum(weights))
 }
 
 core_bases <- function(basis, axes) {

@@ -13,7 +13,7 @@ standard_term <- function(x, data, arg, absent, estimate) {
   }
   if (isTRUE(x) || is.character(x)) {
     modes <- if (is.character(x)) sort(mode_index(x, data$axes, arg))
-    return(function(values, weights) estimate(values, weights, modes, data$axes))
+    return(function(data, center) estimate(data, modes, center))
   }
   given_levels(x, data, arg)
 }
@@ -30,24 +30,28 @@ given_levels <- function(x, data, arg) {
 }
 
 estimate_standardisation <- function(standard, data) {
-  if (!any(vapply(standard, is.function, NA))) {
-    return(standard)
-  }
-  weights <- cell_weights(data)
-  values <- replace(data$values, weights == 0, 0)
-  if (is.function(standard$center)) standard$center <- standard$center(values, weights)
-  if (is.function(standard$scale)) {
-    centred <- (values - on_cells(standard$center, data)) * (weights > 0)
-    standard$scale <- standard$scale(centred, weights)
-  }
+  if (is.function(standard$center)) standard$center <- standard$center(data, 0)
+  if (is.function(standard$scale)) standard$scale <- standard$scale(data, standard$center)
   standard
 }
 
-# Sums over all other modes, which keep their place with extent 1.
-level_sums <- function(x, modes) {
-  ones <- lapply(dim(x), function(extent) matrix(1, 1, extent))
-  cpp_expand(x, replace(ones, modes, list(NULL)), 1L)
+# The core reads doubles only, and weights may have been given as whole numbers.
+readings <- function(data) {
+  weights <- data$weights
+  if (is.integer(weights) || is.logical(weights)) weights <- 1 * weights
+  list(values = data$values, weights = weights)
 }
+
+# For each level of `modes`, over its observed cells once centred and scaled: their count, weight,
+# mean and variance. The other modes keep their place, with extent 1.
+level_moments <- function(data, modes, center = 0, scale = 1) {
+  extent <- replace(dim(data$values) * 0L + 1L, modes, dim(data$values)[modes])
+  moments <- cpp_level_moments(readings(data), extent, center, scale)
+  columns <- c(count = 1, weight = 2, mean = 3, variance = 4)
+  lapply(columns, function(column) array(moments[, column], extent))
+}
+
+level_counts <- function(data, mode) c(level_moments(data, mode)$count)
 
 # Levels with no observation are interpolated along ordered modes, and else get `otherwise`.
 fill_levels <- function(levels, axes, otherwise) {
@@ -64,24 +68,22 @@ fill_levels <- function(levels, axes, otherwise) {
 
 is_ordered <- function(axis) axis$kind == "ordered"
 
-# A second pass recovers the digits that a large offset costs, and makes a constant's mean exact.
-level_means <- function(values, weights, modes, axes) {
-  totals <- level_sums(weights, modes)
-  means <- level_sums(weights * values, modes) / totals
-  rest <- values - on_levels(replace(means, totals == 0, 0), dim(values))
-  means <- means + level_sums(weights * rest, modes) / totals
+level_means <- function(data, modes, center = 0) {
+  levels <- level_moments(data, modes, center)
   if (length(modes) == 0) {
-    return(c(means))
+    return(c(levels$mean))
   }
-  fill_levels(means, axes, sum(means * totals, na.rm = TRUE) / sum(totals))
+  overall <- sum(levels$mean * levels$weight, na.rm = TRUE) / sum(levels$weight)
+  fill_levels(levels$mean, data$axes, overall)
 }
 
 # The root mean square. A level with no spread counts as one with no observation.
-level_scales <- function(centred, weights, modes, axes) {
-  overall <- root_mean_square(centred, weights)
+level_scales <- function(data, modes, center) {
+  levels <- level_moments(data, modes, center)
+  squares <- levels$mean^2 + levels$variance
+  overall <- sum(squares * levels$weight, na.rm = TRUE) / sum(levels$weight)
   if (overall == 0 || length(modes) == 0) {
-    return(if (overall > 0) overall else 1)
+    return(if (overall > 0) sqrt(overall) else 1)
   }
-  squares <- level_sums(weights * (centred / overall)^2, modes) / level_sums(weights, modes)
-  overall * sqrt(fill_levels(replace(squares, which(squares == 0), NA), axes, 1))
+  sqrt(fill_levels(replace(squares, which(squares == 0), NA), data$axes, overall))
 }

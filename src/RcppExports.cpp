@@ -173,6 +173,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_level_moments
+Rcpp::NumericVector cpp_level_moments(const Rcpp::List& data, const Rcpp::IntegerVector& levels, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
+RcppExport SEXP _smoothtucker_cpp_level_moments(SEXP dataSEXP, SEXP levelsSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_level_moments(data, levels, center, scale));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_standardise
+Rcpp::List cpp_standardise(const Rcpp::List& data, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
+RcppExport SEXP _smoothtucker_cpp_standardise(SEXP dataSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_standardise(data, center, scale));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
@@ -188,6 +213,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_grid_moments", (DL_FUNC) &_smoothtucker_cpp_grid_moments, 6},
     {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
     {"_smoothtucker_cpp_count_observed", (DL_FUNC) &_smoothtucker_cpp_count_observed, 1},
+    {"_smoothtucker_cpp_level_moments", (DL_FUNC) &_smoothtucker_cpp_level_moments, 4},
+    {"_smoothtucker_cpp_standardise", (DL_FUNC) &_smoothtucker_cpp_standardise, 3},
     {NULL, NULL, 0}
 };
 

@@ -95,6 +95,19 @@ st::Observations as_observations(const Rcpp::List& problem) {
   return data;
 }
 
+st::Repeated as_repeated(SEXP term, const st::Shape& shape) {
+  if (Rf_xlength(term) == 1) return {REAL(term), st::Shape(shape.size(), 1)};
+  return {REAL(term), shape.size() == 1 ? shape : shape_of(term)};
+}
+
+st::Readings as_readings(const Rcpp::List& data, SEXP center, SEXP scale) {
+  SEXP values = data["values"];
+  SEXP weights = data["weights"];
+  const st::Shape shape = shape_of(values);
+  return {shape, REAL(values), Rf_isNull(weights) ? nullptr : REAL(weights),
+          as_repeated(center, shape), as_repeated(scale, shape)};
+}
+
 st::Model as_model(const Rcpp::List& problem) {
   return {as_factors(problem["bases"]),
           Rcpp::as<bool>(problem["latent"]) ? st::Norm::kLatent : st::Norm::kOverlapped,
@@ -306,11 +319,7 @@ Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List
 Rcpp::NumericVector cpp_restore_units(SEXP x, const Rcpp::List& units, int threads) {
   Rcpp::NumericVector values(MAYBE_SHARED(x) ? Rf_duplicate(x) : x);
   const st::Shape shape = values.hasAttribute("dim") ? shape_of(values) : st::Shape{values.size()};
-  const auto repeated = [&](const char* name) {
-    SEXP term = units[name];
-    if (Rf_xlength(term) == 1) return st::Repeated{REAL(term), st::Shape(shape.size(), 1)};
-    return st::Repeated{REAL(term), shape.size() == 1 ? shape : shape_of(term)};
-  };
+  const auto repeated = [&](const char* name) { return as_repeated(units[name], shape); };
   const st::Units terms{repeated("center"), repeated("scale"), repeated("lower"),
                         repeated("upper")};
   with_context(threads, [&](const st::Context& context) {
@@ -362,4 +371,23 @@ double cpp_count_observed(SEXP values) {
   const st::GridCells cells{{Rf_xlength(values)}, read_only(values), nullptr, 0};
   return with_context(
       1, [&](const st::Context& context) { return st::grid_totals(context.executor, cells)[0]; });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_level_moments(const Rcpp::List& data, const Rcpp::IntegerVector& levels,
+                                      const Rcpp::NumericVector& center,
+                                      const Rcpp::NumericVector& scale) {
+  return as_array(
+      st::level_moments(as_readings(data, center, scale), {levels.begin(), levels.end()}));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_standardise(const Rcpp::List& data, const Rcpp::NumericVector& center,
+                           const Rcpp::NumericVector& scale) {
+  const st::Readings readings = as_readings(data, center, scale);
+  Rcpp::NumericVector values = new_array(readings.shape);
+  Rcpp::NumericVector weights = new_array(readings.shape);
+  st::standardise(readings, Eigen::Map<st::Vector>(values.begin(), values.size()),
+                  Eigen::Map<st::Vector>(weights.begin(), weights.size()));
+  return Rcpp::List::create(Named("values") = values, Named("weights") = weights);
 }

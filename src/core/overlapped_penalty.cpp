@@ -42,7 +42,7 @@ double OverlappedPenalty::ridge_bound(const DualPoint& dual, const std::vector<V
 double OverlappedPenalty::repaired_bound(const DualPoint& dual,
                                          const std::vector<Vector>& multipliers,
                                          Rigour rigour) const {
-  Vector mismatch = dual.pull - 2 * mu * w;
+  Vector mismatch = evaluate_large(dual.pull - 2 * mu * w);
   double total_weight = 0;
   for (Index j = 0; j < count(blocks); ++j) {
     mismatch -= multipliers[j];
@@ -51,7 +51,7 @@ double OverlappedPenalty::repaired_bound(const DualPoint& dual,
   Vector scales(count(blocks));
   context_.executor.for_each_if_large(4 * w.size(), count(blocks), [&](Index j) {
     const double share = blocks[j].weight() / total_weight;
-    scales[j] = blocks[j].feasible_scale(multipliers[j] + share * mismatch, rigour);
+    scales[j] = blocks[j].feasible_scale(evaluate_large(multipliers[j] + share * mismatch), rigour);
   });
   const double t = scales.minCoeff();
   return dual.value(t) - t * t * mu * w.squaredNorm();

@@ -33,6 +33,13 @@ Dense allocate(Index rows, Index cols = 1) {
   return storage;
 }
 
+template <typename Expression>
+Vector evaluate_large(const Expression& expression) {
+  Vector storage = allocate(expression.size());
+  storage = expression;
+  return storage;
+}
+
 }  // namespace smoothtucker
 
 #endif

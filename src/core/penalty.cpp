@@ -41,7 +41,8 @@ std::unique_ptr<Penalty> make_penalty(const Context& context, const Shape& shape
   for (Index k = 0; k < count(shape); ++k) {
     if (weights[k] > 0) penalty->blocks.emplace_back(context, shape, k, weights[k]);
   }
-  penalty->w = Vector::Zero(cell_count(shape));
+  penalty->w = allocate(cell_count(shape));
+  penalty->w.setZero();
   return penalty;
 }
 

@@ -200,7 +200,7 @@ Solution Solver::certify(double tolerance, bool final) {
   std::vector<Vector> multipliers;
   for (Index j = 1; j < count(spans_); ++j) {
     multipliers.push_back(allocate(penalty_->w.size()));
-    spans_[j].block->adjoint(multiplier(spans_[j]), multipliers.back());
+    spans_[j].block->adjoint(evaluate_large(multiplier(spans_[j])), multipliers.back());
   }
   const DualPoint dual = data_->dual_point(multiplier(spans_[0]), penalty_->w);
   judge(solution, penalty_->lower_bound(dual, multipliers, Rigour::kHopeful), tolerance);

@@ -22,6 +22,22 @@ struct Units {
 // Replaces each value by center + scale * value, clamped to the bounds, in one pass over memory.
 void restore_units(Executor& executor, const Units& units, const Shape& shape, VectorOut values);
 
+// The cells of an array, NaN where missing, each less `center` and then divided by `scale`.
+struct Readings {
+  Shape shape;
+  const double* values;
+  const double* weights;  // null if they are all 1
+  Repeated center;
+  Repeated scale;
+};
+
+// One row for each cell of a tensor of shape `levels`, which is repeated over the array: the number
+// of observations, their weight, their mean, and their mean square about it.
+Matrix level_moments(const Readings& readings, const Shape& levels);
+
+// Writes every cell's value and weight, with zeros where it is missing.
+void standardise(const Readings& readings, VectorOut values, VectorOut weights);
+
 }  // namespace smoothtucker
 
 #endif
