@@ -2,7 +2,8 @@
 
 section_names <- c(
   "solver", "field", "records", "denoise", "intervals", "huber", "baseline", "softimpute", "peers",
-  "threads", "blas", "predict", "timings", "shapes", "scaling", "large", "paper"
+  "threads", "blas", "predict", "timings", "shapes", "scaling", "large", "ablation",
+  "paper"
 )
 
 # What sections share: the verdicts so far, and the tuned fits.
