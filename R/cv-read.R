@@ -92,5 +92,7 @@ level_unevenness <- function(mode, unordered, data) {
     return(c(mean = sqrt(sum(jumps^2) / length(levels$sd)) * 1.5, scale = 0))
   }
   spread <- stats::var(log(levels$sd)) - mean(1 / levels$count)
-  c(mean = stats::sd(means) / 2, scale = spread / 0.4^2)
+  # The spread of a few cells depends on which they are, so then only different units count.
+  enough <- if (stats::median(levels$count) >= 30) 0.4 else 1.2
+  c(mean = stats::sd(means) / 2, scale = spread / enough^2)
 }

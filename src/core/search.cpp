@@ -89,16 +89,21 @@ struct Walk {
   Setting from;
   double Setting::*penalty;
   int most_strides;
+  bool beats_ridge_on_ties = false;
 };
 
 // Multiplies one penalty by `factor` while the error falls. False if it never did.
 bool stride(Trials& trials, const Walk& walk, double factor) {
-  const double start = trials.validate(walk.from);
+  const auto validate = [&](const Setting& setting) {
+    return trials.validate(setting,
+                           walk.beats_ridge_on_ties && trials.chosen_setting().lambda == 0);
+  };
+  const double start = validate(walk.from);
   double lowest = start;
   Setting at = walk.from;
   for (int strides = 0; strides < walk.most_strides; ++strides) {
     at.*walk.penalty *= factor;
-    const double criterion = trials.validate(at);
+    const double criterion = validate(at);
     if (!(trials.relative_gain(lowest, criterion) > kWorthAStep / 2))
       return strides > 0 || criterion < start;
     lowest = criterion;
@@ -118,12 +123,13 @@ void search_mu(Trials& trials) {
 }
 
 // Adapted bases already do most of what the nuclear norm does. With them one probe, which trades
-// half of the ridge for it, decides whether a path is worth its cost.
+// half of the ridge for it, decides whether a path is worth its cost. Rough modes need the nuclear
+// norm to remove noise, so there it wins ties.
 void search_lambda(Trials& trials, const SearchPlan& plan) {
-  Walk walk{trials.chosen_setting(), &Setting::lambda, 12};
+  Walk walk{trials.chosen_setting(), &Setting::lambda, 12, all_rough(plan.modes)};
   const bool mu_is_free = plan.mus.empty();
   if (walk.from.lambda == 0) walk.from.lambda = mu_is_free ? walk.from.mu : 1;
-  if (mu_is_free) {
+  if (mu_is_free && !all_rough(plan.modes)) {
     const auto has_structure = [](const ModeOptions& mode) {
       return mode.family.functions.has_value();
     };
@@ -132,8 +138,8 @@ void search_lambda(Trials& trials, const SearchPlan& plan) {
     const double ridge = trials.chosen().score.criterion;
     const double mixed = trials.validate({walk.from.lambda / 2, walk.from.mu / 2});
     if (adapted && !(trials.relative_gain(ridge, mixed) > 2 * kWorthAStep)) return;
-    walk.from.mu = 0;
   }
+  if (mu_is_free) walk.from.mu = 0;
   if (!stride(trials, walk, kStride)) stride(trials, walk, 1 / kStride);
 }
 

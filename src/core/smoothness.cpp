@@ -109,8 +109,9 @@ Belief first_belief(const Observations& data, const std::vector<ModeOptions>& mo
   for (Index k = 0; k < count(modes); ++k) {
     belief.bases.emplace_back(modes[k].family, data.shape[k]);
   }
-  belief.amplitude = 1 / belief.basis_variance();
-  belief.noise = 0.05 * data.total_weight / static_cast<double>(data.observed);
+  const double noise_share = all_rough(modes) ? 0.5 : 0.05;
+  belief.amplitude = (all_rough(modes) ? 0.5 : 1) / belief.basis_variance();
+  belief.noise = noise_share * data.total_weight / static_cast<double>(data.observed);
   belief.huber_threshold = learn_threshold ? 0.1 : data.huber_threshold;
   return belief;
 }

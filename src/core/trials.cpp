@@ -31,7 +31,9 @@ Trials::Trials(const Context& context, Splits splits, const SearchPlan& plan)
   belief.step = 1;
   learners_.resize(splits_.held_out.size());
   context.executor.for_each(count(learners_), [&](Index fold) {
-    learners_[fold] = std::make_unique<Learner>(context, std::move(splits_.training[fold]), belief,
+    Belief own = belief;
+    if (!plan.learn_threshold) own.huber_threshold = splits_.training[fold].huber_threshold;
+    learners_[fold] = std::make_unique<Learner>(context, std::move(splits_.training[fold]), own,
                                                 plan.learn_threshold);
     learners_[fold]->refit();
   });

@@ -237,3 +237,17 @@ test_that("bad settings are refused by name", {
   expect_error(std_cv(small, adapt = 1.5), "`adapt`")
   expect_error(std_cv(small, nfolds = 3), "nfolds")
 })
+
+test_that("noise is removed even when no mode is smooth", {
+  withr::local_seed(1)
+  truth <- outer(rnorm(80), rnorm(60))
+  noisy <- truth + rnorm(length(truth))
+  first <- svd(noisy, 1, 1)
+  truncated <- first$d[1] * tcrossprod(first$u, first$v)
+  expect_lt(sd(predict(std_cv(noisy)) - truth), 1.1 * sd(truncated - truth))
+})
+
+test_that("short series that drop out are not scaled by their own spread", {
+  cv <- suppressWarnings(std_cv(datasets::ChickWeight[1:3], value = "weight"))
+  expect_equal(cv$fit$scale, 1)
+})
