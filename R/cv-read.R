@@ -94,5 +94,22 @@ level_unevenness <- function(mode, unordered, data) {
   spread <- stats::var(log(levels$sd)) - mean(1 / levels$count)
   # The spread of a few cells depends on which they are, so then only different units count.
   enough <- if (stats::median(levels$count) >= 30) 0.4 else 1.2
+  if (spread > enough^2) spread <- min(spread, noise_spread(data, mode))
   c(mean = stats::sd(means) / 2, scale = spread / enough^2)
+}
+
+# The variance between levels of the logarithm of their noise, judged by the steps along the longest
+# other mode, or Inf if too few neighbours were observed. Scaling levels whose noise is alike would
+# make it unequal, and the noisiest would then be fitted as signal.
+noise_spread <- function(data, mode) {
+  along <- which.max(replace(dim(data$values), mode, 0))
+  sorted <- order(data$axes[[along]]$coords)
+  steps <- take_levels(data$values, along, sorted[-1]) -
+    take_levels(data$values, along, sorted[-length(sorted)])
+  levels <- level_moments(list(values = log(abs(replace(steps, steps == 0, NA)))), mode)
+  known <- levels$count >= 8
+  if (sum(known) < max(2, length(known) / 2)) {
+    return(Inf)
+  }
+  stats::var(levels$mean[known]) - mean((levels$variance / levels$count)[known])
 }

@@ -13,7 +13,8 @@ the problem in \code{\link[=std_fit]{std_fit()}}.
 \enumerate{
 \item \strong{Read the modes.} Labels get the identity basis. So does a long ordered mode whose order
 shows no trace in the data, and a numbered mode whose levels are in very different units. If
-the levels of a mode differ widely in mean or spread, each gets its own centre or scale.
+the levels of a mode differ widely in mean, or in both spread and noise, each gets its own
+centre or scale.
 \item \strong{Draw folds that look like the gaps.} Empty slices, and runs of gaps too long to be chance
 (fibres, blocks, clouds), are copied to other places. Scattered cells are added in the
 proportion that the gaps have, and are all that a complete array gets. A fold hides at most an

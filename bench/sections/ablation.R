@@ -16,7 +16,7 @@ three_draws <- function(draw) {
 }
 
 rough_case <- function(extent, rank, missing) {
-  truth <- tcrossprod(matrix(rnorm(extent[1] * rank), ncol = rank), replicate(rank, rnorm(extent[2])))
+  truth <- tcrossprod(replicate(rank, rnorm(extent[1])), replicate(rank, rnorm(extent[2])))
   simulated_case(truth, runif(length(truth)) < missing, sd = 0.3)
 }
 
@@ -127,7 +127,7 @@ ablated_errors <- function(case, ablation = list()) {
 # Ratios of the error without the ingredient to the error with it, and the typical factor by which
 # the promised error is off.
 section_ablation <- function() {
-  columns <- c("cases", "mean_ratio", "worst_ratio", "promise_with", "promise_without")
+  columns <- c("cases", "mean_ratio", "worst_ratio", "off_with", "off_without")
   studies <- lapply(ablations(), function(study) replace(study, "cases", list(study$cases())))
   rows <- measure_each(studies, columns, function(study) {
     whole <- vapply(study$cases, ablated_errors, numeric(2))

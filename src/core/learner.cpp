@@ -82,6 +82,20 @@ double Learner::gain_unit() const {
   return std::clamp(4 * share, 1e-6, 1.0);
 }
 
+// Even capped, the pull of a gross outlier would be learned as variance, until the bases could
+// absorb it. So while a cell misses by several times the spread of signal and noise together, the
+// fit stands in for it.
+void Learner::set_aside_outliers() {
+  constexpr double kGross = 4;
+  if (readings_.size() == 0) readings_ = data_.values;
+  const double spread = std::sqrt(
+      data_.weights.dot(belief_.fitted.cwiseAbs2()) / data_.total_weight +
+      belief_.evidence->noise() * static_cast<double>(data_.observed) / data_.total_weight);
+  const auto gross =
+      data_.weights.array() > 0 && (readings_ - belief_.fitted).array().abs() > kGross * spread;
+  data_.values = gross.select(belief_.fitted, readings_);
+}
+
 // Under Huber's loss, residuals count only up to the threshold.
 double Learner::residual_squares() {
   if (data_.huber_threshold == kInfinity) return data_.squares_about(belief_.fitted);
@@ -117,6 +131,7 @@ void Learner::update(const std::function<double(Index mode)>& update_mode) {
   belief_.amplitude = std::min(belief_.evidence->amplitude() * factors.prod(),
                                kMostVariance / belief_.basis_variance());
   belief_.noise = belief_.evidence->noise();
+  if (learn_threshold_) set_aside_outliers();
   refit();
 }
 

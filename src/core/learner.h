@@ -56,10 +56,12 @@ class Learner {
   Solver& solver(const Model& model, bool ridge_only);
   void discard_solver();
   void update(const std::function<double(Index mode)>& update_mode);
+  void set_aside_outliers();
   double residual_squares();
 
   const Context& context_;
   Observations data_;
+  Vector readings_;  // the values as they were given, once outliers have been set aside
   Belief belief_;
   bool learn_threshold_;
   std::unique_ptr<Solver> solver_;

@@ -251,3 +251,13 @@ test_that("short series that drop out are not scaled by their own spread", {
   cv <- suppressWarnings(std_cv(datasets::ChickWeight[1:3], value = "weight"))
   expect_equal(cv$fit$scale, 1)
 })
+
+test_that("labels are scaled only if their noise differs too", {
+  withr::local_seed(1)
+  sizes <- exp(seq(-2, 2, length.out = 8))
+  signal <- outer(sin(seq(0, 6, length.out = 200)), sizes)
+  noise <- array(rnorm(length(signal), sd = 0.1), dim(signal))
+  colnames(signal) <- letters[1:8]
+  expect_length(std_cv(signal + noise)$fit$scale, 1)
+  expect_length(std_cv(signal + sweep(noise, 2, sizes, "*"))$fit$scale, 8)
+})
