@@ -36,7 +36,7 @@ Dense allocate(Index rows, Index cols = 1) {
 template <typename Expression>
 Vector evaluate_large(const Expression& expression) {
   Vector storage = allocate(expression.size());
-  storage = expression;
+  VectorOut{storage} = expression;  // through a view, which cannot reallocate
   return storage;
 }
 
