@@ -12,7 +12,6 @@ namespace smoothtucker {
 using Index = Eigen::Index;
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
-using MatrixIn = Eigen::Ref<const Matrix>;
 using MatrixOut = Eigen::Ref<Matrix>;
 using VectorIn = Eigen::Ref<const Vector>;
 using VectorOut = Eigen::Ref<Vector>;
