@@ -89,7 +89,7 @@ replace_axis <- function(axis, values, by_name = FALSE) {
 }
 
 check_distinct <- function(axis) {
-  repeated <- if (axis$kind == "ordered") anyDuplicated(axis$coords) else 0
+  repeated <- if (is_ordered(axis)) anyDuplicated(axis$coords) else 0
   if (repeated > 0) {
     abort(
       "Mode ", quote_names(axis$name), " has the coordinate ", format(axis$values[repeated]),
@@ -99,3 +99,5 @@ check_distinct <- function(axis) {
   }
   axis
 }
+
+is_ordered <- function(axis) axis$kind == "ordered"

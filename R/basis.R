@@ -90,7 +90,7 @@ basis_family <- function(basis) {
 
 # The user's `basis` as a list by mode, with NULL for an ordered mode that it leaves out.
 resolve_bases <- function(basis, data) {
-  ordered <- vapply(data$axes, function(axis) axis$kind == "ordered", NA)
+  ordered <- vapply(data$axes, is_ordered, NA)
   if (is.list(basis) && !inherits(basis, "std_basis") && !is.data.frame(basis)) {
     recipes <- lapply(per_mode(basis, data$axes, "basis"), as_basis)
   } else {

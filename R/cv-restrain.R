@@ -13,7 +13,7 @@ restrain_extrapolation <- function(fit) {
   if (all(fill >= limits[1] & fill <= limits[2])) {
     return(fit)
   }
-  settings <- unclass(fit)[intersect(fit_settings, names(fit))]
+  settings <- fit_settings(fit)
   extent <- pmax(dim(beyond), dim(fit$lower) %||% 1, dim(fit$upper) %||% 1)
   given <- lapply(settings[c("lower", "upper")], on_levels, extent)
   within_given <- function(limit) pmin(pmax(limit, given$lower), given$upper)

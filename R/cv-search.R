@@ -23,12 +23,7 @@ run_search <- function(problems, data, terms, plan, control) {
 # The problem without the cells that `fold` hides, which play no part in its centre or scale. Fold 0
 # hides none. The search leaves the bounds out, as they slow every fit, and only clamps to them.
 split_problem <- function(fold, data, terms, plan) {
-  training <- data
-  if (fold > 0) {
-    hidden <- hidden_cells(plan$folds, fold)
-    training$values[hidden] <- NA
-    if (!is.null(data$weights)) training$weights[hidden] <- 0
-  }
+  training <- if (fold > 0) without_cells(data, hidden_cells(plan$folds, fold)) else data
   standard <- estimate_standardisation(plan$standard, training)
   problem <- core_problem(training, c(standard, terms))
   if (fold > 0) {

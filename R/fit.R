@@ -135,10 +135,10 @@ solve_fit <- function(data, settings, control, start = NULL,
 
 fit_format <- 1L
 
-fit_settings <- c(
-  "lambda", "mu", "basis", "center", "scale", "penalty", "mode_weights", "loss", "threshold",
-  "lower", "upper"
-)
+# The arguments of std_fit() that state the problem.
+fit_settings <- function(fit) {
+  unclass(fit)[setdiff(intersect(names(formals(std_fit)), names(fit)), "control")]
+}
 
 new_fit <- function(data, settings, solution, problem, control) {
   unit <- problem$unit

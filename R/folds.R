@@ -52,6 +52,12 @@ draw_folds <- function(data, unordered, count) {
 
 hidden_cells <- function(folds, fold) attr(folds, "hidden")[[fold]] %||% which(folds == fold)
 
+without_cells <- function(data, cells) {
+  data$values[cells] <- NA
+  if (!is.null(data$weights)) data$weights[cells] <- 0
+  data
+}
+
 # 0 for an observed cell, 1 for a gap, and 2 for a cell that cannot be filled.
 cell_kinds <- function(data, unordered) {
   kinds <- 1L * is.na(data$values)

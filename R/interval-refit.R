@@ -2,7 +2,7 @@
 validate_fit <- function(fit) {
   data <- fit$data
   folds <- resolve_folds(NULL, data, unordered_modes(data, fit$basis), seed = 1)
-  settings <- fit[setdiff(intersect(names(formals(std_fit)), names(fit)), "control")]
+  settings <- fit_settings(fit)
   standard <- standardisation_of(fit)
   misses <- lapply(seq_len(max(folds)), function(fold) {
     cells <- which(folds == fold)
@@ -13,12 +13,6 @@ validate_fit <- function(fit) {
     (data$values - clamped_cells(refit))[cells]
   })
   list(folds = folds, misses = unlist(misses))
-}
-
-without_cells <- function(data, cells) {
-  data$values[cells] <- NA
-  if (!is.null(data$weights)) data$weights[cells] <- 0
-  data
 }
 
 # A centre or scale that came from the data must be estimated again without the held-out cells.

@@ -19,7 +19,7 @@ picture_data <- function(object, type, modes, slices, components) {
 
 default_plot_modes <- function(axes) {
   varies <- axis_extents(axes) > 1
-  ordered <- vapply(axes, function(axis) axis$kind == "ordered", NA)
+  ordered <- vapply(axes, is_ordered, NA)
   order(!varies, !ordered)[seq_len(min(2, max(1, sum(varies))))]
 }
 

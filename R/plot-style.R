@@ -50,6 +50,6 @@ axis_ticks <- function(axis) {
   list(at = coordinate_number(ticks), labels = labels)
 }
 
-is_curve <- function(axis) axis$kind == "ordered" && length(axis$coords) > 1
+is_curve <- function(axis) is_ordered(axis) && length(axis$coords) > 1
 
 percent <- function(share) paste0(signif(100 * share, 3), "%")

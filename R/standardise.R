@@ -66,8 +66,6 @@ fill_levels <- function(levels, axes, otherwise) {
   replace(levels, is.na(levels), otherwise)
 }
 
-is_ordered <- function(axis) axis$kind == "ordered"
-
 level_means <- function(data, modes, center = 0) {
   levels <- level_moments(data, modes, center)
   if (length(modes) == 0) {

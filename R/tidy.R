@@ -59,7 +59,7 @@ component_rows <- function(values, variance) {
 
 factor_rows <- function(tucker, axis) {
   factor <- tucker$factors[[axis$name]]
-  coordinate <- if (axis$kind == "ordered") axis$coords else NA_real_
+  coordinate <- if (is_ordered(axis)) axis$coords else NA_real_
   data.frame(
     component = c(col(factor)), level = rownames(factor)[row(factor)],
     coordinate = rep_len(coordinate, length(factor)), value = c(factor),
