@@ -6,7 +6,7 @@ validate_fit <- function(fit) {
   standard <- standardisation_of(fit)
   misses <- lapply(seq_len(max(folds)), function(fold) {
     cells <- which(folds == fold)
-    training <- without_cells(data, cells)
+    training <- without_cells(data, hidden_cells(folds, fold))
     own <- replace(settings, names(standard), estimate_standardisation(standard, training))
     # A refit that stops short only makes the intervals a little wider.
     refit <- suppressWarnings(solve_fit(training, own, fit$control))

@@ -189,3 +189,16 @@ test_that("tiny and constant data get sane intervals, or a reason", {
   expect_equal(c(widths(flat, grid = list(mode1 = c(1, 1.5)))), double(10))
   expect_error(intervals(std_fit(c(NA, 1, NA), 0.1)), "too few observations")
 })
+
+test_that("a plain fit's folds hide whole rows and columns where they cross", {
+  x <- example_array(c(30, 28))
+  x[c(4, 9, 15, 21, 26), ] <- NA
+  x[, c(3, 10, 14, 19, 25)] <- NA
+  validation <- validate_fit(std_fit(x, 0.002))
+  hidden <- hidden_cells(validation$folds, 2)
+  scored <- which(validation$folds == 2)
+  expect_gt(length(hidden), length(scored))
+  blind <- predict(std_fit(replace(x, hidden, NA), 0.002))
+  misses <- validation$misses[sum(validation$folds == 1) + seq_along(scored)]
+  expect_equal(misses, (x - blind)[scored], tolerance = 1e-6)
+})
