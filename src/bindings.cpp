@@ -41,6 +41,8 @@ st::VectorView view(const Rcpp::NumericVector& x) { return {x.begin(), x.size()}
 // Rcpp's vectors ask for write access, which copies an array that R shares with the user's.
 const double* read_only(SEXP x) { return Rf_isNull(x) ? nullptr : REAL_RO(x); }
 
+st::VectorView borrow(SEXP x) { return {read_only(x), Rf_xlength(x)}; }
+
 st::Shape shape_of(SEXP x) {
   const Rcpp::IntegerVector extent = Rf_getAttrib(x, R_DimSymbol);
   return {extent.begin(), extent.end()};
@@ -87,9 +89,9 @@ std::optional<st::Summary> as_summary(const Rcpp::List& problem) {
 }
 
 st::Observations as_observations(const Rcpp::List& problem) {
-  st::Observations data{shape_of(problem["values"]), view(problem["values"]),
-                        view(problem["weights"]),    problem["threshold"],
-                        view(problem["lower"]),      view(problem["upper"]),
+  st::Observations data{shape_of(problem["values"]), borrow(problem["values"]),
+                        borrow(problem["weights"]),  problem["threshold"],
+                        borrow(problem["lower"]),    borrow(problem["upper"]),
                         as_summary(problem)};
   data.summarise();
   return data;
@@ -152,7 +154,7 @@ st::SearchPlan as_plan(const Rcpp::List& plan) {
 st::HeldOut as_held_out(const Rcpp::List& fold) {
   st::HeldOut held_out;
   if (fold.containsElementNamed("summary")) {
-    held_out.summary = as_observations(fold);
+    held_out.summary.emplace(as_observations(fold));
     held_out.scales = view(fold["scales"]);
     return held_out;
   }

@@ -93,4 +93,11 @@ bool RBlas::eigen(Matrix& matrix, Vector& values, bool with_vectors) const {
   return info == 0;
 }
 
+bool RBlas::cholesky(Matrix& matrix) const {
+  const int n = static_cast<int>(matrix.rows());
+  int info = 0;
+  F77_CALL(dpotrf)("L", &n, matrix.data(), &n, &info FCONE);
+  return info == 0;
+}
+
 }  // namespace smoothtucker

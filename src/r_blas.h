@@ -20,6 +20,7 @@ class RBlas final : public Blas {
   void multiply(const Operand& a, const Operand& b, MatrixOut out) const override;
   void gram(const Operand& a, MatrixOut out) const override;
   bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const override;
+  bool cholesky(Matrix& matrix) const override;
 
  private:
   bool optimised_ = false;

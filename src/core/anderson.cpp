@@ -1,61 +1,80 @@
 #include "anderson.h"
 
+#include "lanes.h"
 #include "linalg.h"
 
 namespace smoothtucker {
 
-Anderson::Anderson(Executor& executor, Index size)
-    : executor_(executor),
-      residual_changes_(allocate<Eigen::MatrixXf>(size, kMemory)),
-      image_changes_(allocate<Eigen::MatrixXf>(size, kMemory)),
-      last_residual_(allocate<Eigen::VectorXf>(size)),
-      correction_(allocate<Eigen::VectorXf>(size)),
-      inner_(kMemory, kMemory) {}
+namespace {
 
-// Records the newest change of the residual, and fits the residual by the recorded changes.
-Eigen::VectorXf Anderson::mixture(const Eigen::VectorXf& weighted) {
-  const Index used = std::min(steps_, kMemory);
-  const Index slot = (steps_ - 1) % kMemory;
-  const Matrix zero = Matrix::Zero(used, 2);
-  const Matrix overlaps = executor_.sum_pieces(weighted.size(), zero, [&](Index i, Index n) {
-    auto change = residual_changes_.col(slot).segment(i, n);
-    change = weighted.segment(i, n) - last_residual_.segment(i, n);
-    last_residual_.segment(i, n) = weighted.segment(i, n);
-    Matrix part(used, 2);
-    for (Index j = 0; j < used; ++j) {
-      part(j, 0) = residual_changes_.col(j).segment(i, n).dot(change);
-      part(j, 1) = residual_changes_.col(j).segment(i, n).dot(weighted.segment(i, n));
-    }
-    return part;
-  });
-  inner_.col(slot).head(used) = overlaps.col(0);
-  inner_.row(slot).head(used) = overlaps.col(0).transpose();
-  Matrix system = inner_.topLeftCorner(used, used);
-  system.diagonal() = system.diagonal().array() * (1 + 1e-5) + 1e-30;
-  return solve_positive(system, overlaps.col(1)).cast<float>();
+double inner_product(const float* a, const float* b, Index n) {
+  return sum_in_lanes(n, [=](Index i) { return a[i] * b[i]; });
 }
 
-void Anderson::advance(Vector& s, const Vector& g, const Eigen::VectorXf& weighted) {
-  if (steps_ == 0) {
-    last_residual_ = weighted;
-    correction_.setZero();
-    s += g;
-  } else {
-    const Eigen::VectorXf weights = mixture(weighted);
-    const Index slot = (steps_ - 1) % kMemory;
-    executor_.for_pieces(s.size(), [&](Index i, Index n) {
-      auto correction = correction_.segment(i, n);
-      image_changes_.col(slot).segment(i, n) = g.segment(i, n).cast<float>() - correction;
-      correction.noalias() = image_changes_.block(i, 0, n, weights.size()) * weights;
-      s.segment(i, n) += g.segment(i, n) - correction.cast<double>();
-    });
+}  // namespace
+
+Anderson::Anderson(Index size)
+    : residual_changes_(allocate<Eigen::MatrixXf>(size, kMemory)),
+      image_changes_(allocate<Eigen::MatrixXf>(size, kMemory)),
+      inner_(kMemory, kMemory) {}
+
+Anderson::Overlaps Anderson::record(Piece piece, const float* weighted) {
+  const auto column = [&](Index j) { return &residual_changes_(piece.first, j % kMemory); };
+  const Index n = piece.length;
+  Overlaps overlaps;
+  overlaps.squares = inner_product(weighted, weighted, n);
+  if (steps_ > 0) {
+    float* change = column(steps_ - 1);
+    run_in_lanes(n, [=](Index i) { change[i] = weighted[i] - change[i]; });
+    for (Index j = 0; j < std::min(steps_, kMemory); ++j) {
+      overlaps.with_change[j] = inner_product(column(j), change, n);
+      overlaps.with_residual[j] = inner_product(column(j), weighted, n);
+    }
+  }
+  std::copy_n(weighted, n, column(steps_));
+  return overlaps;
+}
+
+// Fits the residual by the recorded changes.
+void Anderson::mix(const Overlaps& overlaps) {
+  const Index used = std::min(steps_, kMemory);
+  mixture_.resize(used);
+  if (used > 0) {
+    const Index newest = (steps_ - 1) % kMemory;
+    inner_.col(newest) = overlaps.with_change;
+    inner_.row(newest) = overlaps.with_change.transpose();
+    Matrix system = inner_.topLeftCorner(used, used);
+    system.diagonal() = system.diagonal().array() * (1 + 1e-5) + 1e-30;
+    mixture_ = solve_positive(system, overlaps.with_residual.head(used)).cast<float>();
   }
   ++steps_;
 }
 
-void Anderson::retreat(Vector& s) {
-  s += correction_.cast<double>();
-  restart();
+// The image s + g changed by the new g plus the last extrapolation.
+void Anderson::move(Piece piece, double weight, double* s) {
+  const auto column = [&](Index j) { return &image_changes_(piece.first, j % kMemory); };
+  const Index n = piece.length;
+  const Index now = steps_ - 1;
+  const float* g = &residual_changes_(piece.first, now % kMemory);
+  if (now > 0) run_in_lanes(n, [=, change = column(now - 1)](Index i) { change[i] += g[i]; });
+  float* extrapolation = column(now);
+  if (now < kMemory) {
+    std::fill_n(extrapolation, n, 0.0F);
+  } else {
+    run_in_lanes(n, [=, share = mixture_[now % kMemory]](Index i) { extrapolation[i] *= -share; });
+  }
+  for (Index j = 0; j < mixture_.size(); ++j) {
+    if (j == now % kMemory) continue;
+    run_in_lanes(n, [=, share = mixture_[j], change = column(j)](Index i) {
+      extrapolation[i] -= share * change[i];
+    });
+  }
+  run_in_lanes(n, [=, unit = 1 / weight](Index i) { s[i] += unit * (g[i] + extrapolation[i]); });
+}
+
+void Anderson::retreat(Piece piece, double weight, double* s) const {
+  const float* extrapolation = &image_changes_(piece.first, (steps_ - 1) % kMemory);
+  for (Index i = 0; i < piece.length; ++i) s[i] -= extrapolation[i] / weight;
 }
 
 }  // namespace smoothtucker

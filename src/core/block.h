@@ -1,27 +1,36 @@
 #ifndef SMOOTHTUCKER_BLOCK_H
 #define SMOOTHTUCKER_BLOCK_H
 
-#include "types.h"
+#include "lanes.h"
+#include "pages.h"
 
 namespace smoothtucker {
 
-// One term f(A v) of the objective, split off by ADMM under the constraint z = A v.
+// One term f(A v) of the objective, split off by ADMM under the constraint z = A v. Its variable z
+// and its multiplier step * (s - z) both follow from its state s. In the next linear solve it pulls
+// A v towards the reflection 2 z - s.
 class Block {
  public:
+  explicit Block(Index size) : s(allocate(size)), z(allocate(size)) { s.setZero(); }
   virtual ~Block() = default;
+  Block(Block&&) = default;
 
-  // The length of z.
-  virtual Index size() const = 0;
-  // Whether A is the identity, so that apply() and adjoint() would only copy.
-  virtual bool is_identity() const { return false; }
-  virtual void apply(const VectorIn& v, VectorOut out) = 0;
-  virtual void adjoint(const VectorIn& in, VectorOut v) = 0;
+  Index size() const { return s.size(); }
+  auto multiplier() const { return step * (s - z); }
+
   // z = argmin f(z) + step / 2 |z - s|^2
-  virtual void prox(const VectorIn& s, VectorOut z) = 0;
+  virtual void prox() = 0;
+
+  // Writes a piece of gain * (A v - z). A is the identity unless a block says otherwise.
+  virtual void miss(const Vector& v, Piece piece, double gain, float* out) const {
+    run_in_lanes(piece.length, [=, image = &v[piece.first], to = &z[piece.first]](Index i) {
+      out[i] = static_cast<float>(gain * (image[i] - to[i]));
+    });
+  }
 
   double step = 1;
-  // A' (2 z - s): where this block pulls v in the next linear solve.
-  Vector pull;
+  Vector s;
+  Vector z;
 };
 
 }  // namespace smoothtucker

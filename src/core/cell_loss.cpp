@@ -4,63 +4,76 @@
 
 namespace smoothtucker {
 
+namespace {
+constexpr double kTiny = std::numeric_limits<double>::min();
+}  // namespace
+
 CellLoss::CellLoss(const Context& context, const Observations& data, const Factors& bases,
                    const std::vector<Vector>& level_weights)
-    : DataTerm(context, data, bases, level_weights),
+    : DataTerm(context, data, bases, level_weights, data.values.size()),
       context_(context),
       data_(data),
-      root_(outer_product(level_weights)),
-      scratch_(root_.size()) {
-  constexpr double kTiny = std::numeric_limits<double>::min();
-  stiffness_ = data.weights.array() / (data_.total_weight * root_.array()).max(kTiny);
-  root_ = root_.cwiseSqrt();
-  pull.resize(gamma.size());
-}
-
-void CellLoss::apply(const VectorIn& v, VectorOut out) {
-  gamma.apply(v, out);
-  context_.executor.for_pieces(
-      size(), [&](Index i, Index n) { out.segment(i, n).array() *= root_.segment(i, n).array(); });
-}
-
-void CellLoss::adjoint(const VectorIn& in, VectorOut v) {
-  context_.executor.for_pieces(size(), [&](Index i, Index n) {
-    scratch_.segment(i, n) = in.segment(i, n).cwiseProduct(root_.segment(i, n));
+      stiffness_(allocate(size())),
+      scratch_(allocate(size())) {
+  std::vector<Vector> roots;
+  for (const Vector& weights : level_weights) roots.emplace_back(weights.cwiseSqrt());
+  root_ = outer_product(roots);
+  context.executor.for_pieces(size(), [&](Index i, Index n) {
+    const auto whole = data.total_weight * root_.segment(i, n).array().square();
+    stiffness_.segment(i, n) = data.weights.segment(i, n).array() / whole.max(kTiny);
   });
-  gamma.adjoint(scratch_, v);
+  pull = allocate(gamma.size());
+}
+
+void CellLoss::prox() {
+  const bool restrained = data_.huber_threshold < kInfinity || data_.bounded();
+  context_.executor.for_pieces(size(), [&](Index first, Index n) {
+    const double* root = &root_[first];
+    const double* stiffness = &stiffness_[first];
+    const double* value = data_.values.data() + first;
+    const double* from = &s[first];
+    double* to = &z[first];
+    run_in_lanes(n, [=, inertia = step](Index i) {
+      to[i] = from[i] + (root[i] * value[i] - from[i]) * stiffness[i] / (stiffness[i] + inertia);
+    });
+    if (restrained) restrain({first, n});
+    run_in_lanes(
+        n, [=, out = &scratch_[first]](Index i) { out[i] = root[i] * (2 * to[i] - from[i]); });
+  });
 }
 
 // Huber's loss caps the move towards the observation. In one dimension, the prox under bounds is
 // the prox without them, clamped.
-void CellLoss::prox(const VectorIn& s, VectorOut z) {
+void CellLoss::restrain(Piece piece) {
+  const auto of = [&](auto& cells) { return cells.segment(piece.first, piece.length).array(); };
+  if (data_.huber_threshold < kInfinity) {
+    const auto cap = of(root_) * of(stiffness_) * (data_.huber_threshold / step);
+    of(z) = of(s) + (of(z) - of(s)).min(cap).max(-cap);
+  }
+  if (data_.bounded()) {
+    of(z) = of(z).max(of(root_) * of(data_.lower)).min(of(root_) * of(data_.upper));
+  }
+}
+
+void CellLoss::miss(const Vector& /*v*/, Piece piece, double gain, float* out) const {
+  const double* root = &root_[piece.first];
+  const double* cells = &scratch_[piece.first];
+  const double* to = &z[piece.first];
+  run_in_lanes(piece.length,
+               [=](Index i) { out[i] = static_cast<float>(gain * (root[i] * cells[i] - to[i])); });
+}
+
+void CellLoss::start_from(const VectorIn& fitted) {
+  const double cap = data_.huber_threshold;
   context_.executor.for_pieces(size(), [&](Index i, Index n) {
-    const auto root = root_.segment(i, n).array();
-    const auto stiffness = stiffness_.segment(i, n).array();
-    const auto from = s.segment(i, n).array();
-    const auto move =
-        (root * data_.values.segment(i, n).array() - from) * stiffness / (stiffness + step);
-    auto to = z.segment(i, n).array();
-    if (data_.huber_threshold == kInfinity) {
-      to = from + move;
-    } else {
-      const auto cap = root * stiffness * (data_.huber_threshold / step);
-      to = from + move.min(cap).max(-cap);
-    }
-    if (data_.bounded()) {
-      to = to.max(root * data_.lower.segment(i, n).array())
-               .min(root * data_.upper.segment(i, n).array());
-    }
+    const auto of = [&](auto& cells) { return cells.segment(i, n).array(); };
+    const auto slope = (of(fitted) - of(data_.values)).min(cap).max(-cap);
+    of(s) = of(root_) * (of(fitted) + of(stiffness_) * slope * (1 / step));
   });
 }
 
-void CellLoss::resting_state(const VectorIn& fitted, VectorOut s) const {
-  const double cap = data_.huber_threshold;
-  const auto slope = (fitted - data_.values).array().min(cap).max(-cap);
-  s = root_.array() * (fitted.array() + stiffness_.array() * slope / step);
-}
-
-double CellLoss::largest_cell(const VectorIn& move) const {
-  return (move.array().abs() / root_.array().max(std::numeric_limits<double>::min())).maxCoeff();
+double CellLoss::largest_cell(const Eigen::Ref<const Eigen::VectorXf>& move) const {
+  return (move.cast<double>().array().abs() / root_.array().max(kTiny)).maxCoeff();
 }
 
 double CellLoss::cell_loss(Index i, double x) const {
@@ -93,10 +106,11 @@ Misfit CellLoss::misfit(const VectorIn& v) {
   return {loss / data_.total_weight, std::max(outside, 0.0)};
 }
 
-DualPoint CellLoss::dual_point(const VectorIn& multiplier, const VectorIn& /*v*/) {
-  Vector slopes = multiplier.cwiseProduct(root_);
-  const Vector gradient = -gamma.adjoint(slopes);
-  return {gradient, [this, slopes = std::move(slopes)](double t) {
+DualPoint CellLoss::dual_point(const VectorIn& /*v*/) {
+  Vector slopes = evaluate_large(multiplier().cwiseProduct(root_));
+  Vector gradient = gamma.adjoint(slopes);
+  gradient *= -1;
+  return {std::move(gradient), [this, slopes = std::move(slopes)](double t) {
             return context_.executor.sum_pieces(size(), 0.0, [&](Index first, Index n) {
               double sum = 0;
               for (Index i = first; i < first + n; ++i) {

@@ -13,17 +13,18 @@ class CellLoss final : public DataTerm {
   CellLoss(const Context& context, const Observations& data, const Factors& bases,
            const std::vector<Vector>& level_weights);
 
-  Index size() const override { return root_.size(); }
-  void apply(const VectorIn& v, VectorOut out) override;
-  void adjoint(const VectorIn& in, VectorOut v) override;
-  void prox(const VectorIn& s, VectorOut z) override;
-  void resting_state(const VectorIn& fitted, VectorOut s) const override;
+  void prox() override;
+  void find_pull() override { gamma.adjoint(scratch_, pull); }
+  void map(const Vector& v) override { gamma.apply(v, scratch_); }
+  void miss(const Vector& v, Piece piece, double gain, float* out) const override;
+  void start_from(const VectorIn& fitted) override;
 
-  double largest_cell(const VectorIn& move) const override;
+  double largest_cell(const Eigen::Ref<const Eigen::VectorXf>& move) const override;
   Misfit misfit(const VectorIn& v) override;
-  DualPoint dual_point(const VectorIn& multiplier, const VectorIn& v) override;
+  DualPoint dual_point(const VectorIn& v) override;
 
  private:
+  void restrain(Piece piece);
   double cell_loss(Index i, double x) const;
   double cell_conjugate(Index i, double slope) const;
 
@@ -31,7 +32,7 @@ class CellLoss final : public DataTerm {
   const Observations& data_;
   Vector root_;
   Vector stiffness_;  // the loss's curvature in z: w / (n root^2)
-  Vector scratch_;
+  Vector scratch_;    // by cell: root (2 z - s) after prox(), and Gamma v after map()
 };
 
 }  // namespace smoothtucker

@@ -25,23 +25,27 @@ struct DualPoint {
 class DataTerm : public Block {
  public:
   DataTerm(const Context& context, const Observations& data, const Factors& bases,
-           const std::vector<Vector>& level_weights)
-      : gamma(context, data.shape, bases, level_weights),
+           const std::vector<Vector>& level_weights, Index size)
+      : Block(size),
+        gamma(context, data.shape, bases, level_weights),
         curvature(outer_product(gamma.mode_spectra())),
         level_weights_(level_weights) {}
 
+  // Sets `pull` after a prox, and prepares miss() after a linear solve.
+  virtual void find_pull() {}
+  virtual void map(const Vector& /*v*/) {}
+
   virtual Misfit misfit(const VectorIn& v) = 0;
-  virtual DualPoint dual_point(const VectorIn& multiplier, const VectorIn& v) = 0;
-  // The state s at which the block would rest if `fitted` were the optimum's cells.
-  virtual void resting_state(const VectorIn& fitted, VectorOut s) const = 0;
+  virtual DualPoint dual_point(const VectorIn& v) = 0;
+  // Takes the state at which the term would rest if `fitted` were the optimum's cells.
+  virtual void start_from(const VectorIn& /*fitted*/) {}
 
   // The largest change of a cell that a change `move` of z means.
-  virtual double largest_cell(const VectorIn& /*move*/) const { return 0; }
+  virtual double largest_cell(const Eigen::Ref<const Eigen::VectorXf>& /*move*/) const { return 0; }
 
   // For a term whose `curvature` only approximates its Hessian H. It keeps a solution of its own,
   // turns the solution of (curvature + shift) w = b into nearly that of (H + shift) w = b, and
   // reports about twice the objective that is still to be gained there.
-  virtual void start_from(const VectorIn& /*fitted*/) {}
   virtual void correct(double /*shift*/, Vector& /*w*/) {}
   virtual std::optional<double> slack() const { return std::nullopt; }
 
@@ -50,6 +54,7 @@ class DataTerm : public Block {
 
   Gamma gamma;
   Vector curvature;  // the diagonal of A'A
+  Vector pull;       // A' (2 z - s)
 
  private:
   std::vector<Vector> level_weights_;

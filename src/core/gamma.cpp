@@ -27,7 +27,7 @@ Matrix inner_products(const Context& context, const Matrix& basis, const Vector&
 Vector rotate(const Context& context, Matrix& basis, const Vector& weights,
               std::optional<Matrix>& rotation) {
   if (basis.cols() > basis.rows()) {
-    rotation = orthonormalise(basis.transpose());
+    rotation = orthonormalise(context, basis.transpose());
     basis = multiply(context, basis, *rotation);
   }
   const Matrix inner = inner_products(context, basis, weights);
@@ -42,7 +42,7 @@ Vector rotate(const Context& context, Matrix& basis, const Vector& weights,
 
 Gamma::Gamma(const Context& context, const Shape& cells, const Factors& bases,
              const std::vector<Vector>& level_weights)
-    : rotations_(bases.size()), spectra_(bases.size()) {
+    : rotations_(bases.size()), spectra_(bases.size()), only_scales_(all_identities(bases)) {
   Factors rotated = bases;
   Shape shape = cells;
   context.executor.for_each(count(cells), [&](Index k) {
@@ -59,14 +59,21 @@ Gamma::Gamma(const Context& context, const Shape& cells, const Factors& bases,
   product_.emplace(context, shape, std::move(rotated));
 }
 
+std::optional<double> Gamma::as_number() const {
+  return only_scales_ ? std::optional(scale_) : std::nullopt;
+}
+
 void Gamma::apply(const VectorIn& coefficients, VectorOut cells) {
-  product_->apply(coefficients, cells);
-  if (scale_ != 1) cells *= scale_;
+  if (only_scales_) {
+    cells = scale_ * coefficients;
+  } else {
+    product_->apply(coefficients, cells);
+  }
 }
 
 void Gamma::adjoint(const VectorIn& cells, VectorOut coefficients) {
+  if (only_scales_) return apply(cells, coefficients);
   product_->adjoint(cells, coefficients);
-  if (scale_ != 1) coefficients *= scale_;
 }
 
 Vector Gamma::apply(const VectorIn& coefficients) {

@@ -21,6 +21,9 @@ class Gamma {
   const std::vector<Vector>& mode_spectra() const { return spectra_; }
   const Factors& rotations() const { return rotations_; }
 
+  // What Gamma multiplies by, if that is all it does.
+  std::optional<double> as_number() const;
+
   void apply(const VectorIn& coefficients, VectorOut cells);
   void adjoint(const VectorIn& cells, VectorOut coefficients);
   Vector apply(const VectorIn& coefficients);
@@ -31,6 +34,7 @@ class Gamma {
   std::vector<Vector> spectra_;
   std::optional<ModeProduct> product_;
   double scale_ = 1;  // of the identity bases, where no matrix could absorb it
+  bool only_scales_;
 };
 
 }  // namespace smoothtucker

@@ -7,9 +7,9 @@ namespace smoothtucker {
 
 enum class Triangle { kBoth, kLower };
 
-// out = a * b with AVX2, which R's portable compiler flags deny to Eigen. With kLower, entries
-// above the diagonal are unspecified. Returns false, having done nothing, on other processors.
-bool kernel_multiply(const Operand& a, const Operand& b, MatrixOut out, Triangle wanted);
+// out = a * b, on a processor that has_avx2(). With kLower, entries above the diagonal are
+// unspecified.
+void kernel_multiply(const Operand& a, const Operand& b, MatrixOut out, Triangle wanted);
 
 }  // namespace smoothtucker
 

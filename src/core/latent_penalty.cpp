@@ -10,7 +10,7 @@ void LatentPenalty::linear_solve(DataTerm& data) {
   const double shift = 2 * mu + 1 / compliance;
   const auto pulled = [&](Index i, Index n) {
     Vector sum = Vector::Zero(n);
-    for (const NuclearBlock& block : blocks) sum += block.pull.segment(i, n);
+    for (const NuclearBlock& block : blocks) block.add_pull({i, n}, 1, sum.data());
     return sum;
   };
   context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
@@ -21,7 +21,8 @@ void LatentPenalty::linear_solve(DataTerm& data) {
   context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
     const Vector force = (w.segment(i, n) - pulled(i, n)) / compliance;
     for (Index j = 0; j < count(blocks); ++j) {
-      parts_[j].segment(i, n) = blocks[j].pull.segment(i, n) + force / blocks[j].step;
+      parts_[j].segment(i, n) = force / blocks[j].step;
+      blocks[j].add_pull({i, n}, 1, &parts_[j][i]);
     }
   });
 }
@@ -40,8 +41,7 @@ Candidate LatentPenalty::candidate(const std::vector<Matrix>& directions) const 
 }
 
 // The dual has a single B, which must meet every mode's bound.
-double LatentPenalty::lower_bound(const DualPoint& dual, const std::vector<Vector>& /*multipliers*/,
-                                  Rigour rigour) const {
+double LatentPenalty::lower_bound(const DualPoint& dual, Rigour rigour) const {
   const Vector shared = dual.pull - 2 * mu * w;
   Vector scales(count(blocks));
   context_.executor.for_each_if_large(4 * w.size(), count(blocks), [&](Index j) {

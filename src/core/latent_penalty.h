@@ -14,8 +14,7 @@ class LatentPenalty final : public Penalty {
   const Vector& operand(Index block) const override { return parts_[block]; }
   double share_of_block() const override { return 1 / static_cast<double>(blocks.size()); }
   Candidate candidate(const std::vector<Matrix>& directions) const override;
-  double lower_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
-                     Rigour rigour) const override;
+  double lower_bound(const DualPoint& dual, Rigour rigour) const override;
 
  private:
   std::vector<Vector> parts_;

@@ -25,7 +25,10 @@ Factors Belief::matrices(const Context& context) const {
 }
 
 Learner::Learner(const Context& context, Observations data, Belief belief, bool learn_threshold)
-    : context_(context), data_(std::move(data)), learn_threshold_(learn_threshold) {
+    : context_(context),
+      data_(std::move(data)),
+      readings_(data_.values),
+      learn_threshold_(learn_threshold) {
   adopt(std::move(belief));
 }
 
@@ -87,18 +90,19 @@ double Learner::gain_unit() const {
 // fit stands in for it.
 void Learner::set_aside_outliers() {
   constexpr double kGross = 4;
-  if (readings_.size() == 0) readings_ = data_.values;
   const double spread = std::sqrt(
       data_.weights.dot(belief_.fitted.cwiseAbs2()) / data_.total_weight +
       belief_.evidence->noise() * static_cast<double>(data_.observed) / data_.total_weight);
   const auto gross =
       data_.weights.array() > 0 && (readings_ - belief_.fitted).array().abs() > kGross * spread;
-  data_.values = gross.select(belief_.fitted, readings_);
+  cleaned_ = gross.select(belief_.fitted, readings_);
+  new (&data_.values) VectorView(cleaned_.data(), cleaned_.size());  // Eigen's way to move a view
 }
 
 // Under Huber's loss, residuals count only up to the threshold.
 double Learner::residual_squares() {
-  if (data_.huber_threshold == kInfinity) return data_.squares_about(belief_.fitted);
+  if (data_.huber_threshold == kInfinity)
+    return data_.squares_about(context_.executor, belief_.fitted);
   const auto misses = (data_.values - belief_.fitted).array().abs();
   const double squares = (data_.weights.array() * misses.min(data_.huber_threshold).square()).sum();
   if (learn_threshold_) {

@@ -61,7 +61,8 @@ class Learner {
 
   const Context& context_;
   Observations data_;
-  Vector readings_;  // the values as they were given, once outliers have been set aside
+  VectorView readings_;  // the values as they were given
+  Vector cleaned_;       // and with outliers set aside
   Belief belief_;
   bool learn_threshold_;
   std::unique_ptr<Solver> solver_;

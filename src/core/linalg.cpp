@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernel.h"
+#include "lanes.h"
 
 namespace smoothtucker {
 
@@ -43,20 +44,31 @@ void with_expression(const Operand& a, const Use& use) {
   }
 }
 
+// The kernel beats a tuned BLAS while some side is short, unless that can use wider vectors.
+bool suits_kernel(const Blas* blas, Index shortest_side) {
+  constexpr Index kShort = 256;
+  return has_avx2() && (blas == nullptr || (shortest_side <= kShort && !has_avx512()));
+}
+
 void multiply_here(const Blas* blas, const Operand& a, const Operand& b, MatrixOut out) {
+  if (suits_kernel(blas, std::min({a.rows, a.cols, b.cols}))) {
+    return kernel_multiply(a, b, out, Triangle::kBoth);
+  }
   if (blas != nullptr) return blas->multiply(a, b, out);
-  if (kernel_multiply(a, b, out, Triangle::kBoth)) return;
   with_expression(a, [&](const auto& left) {
     with_expression(b, [&](const auto& right) { out.noalias() = left * right; });
   });
 }
 
 Matrix lower_gram(const Blas* blas, const Operand& a) {
-  Matrix out = Matrix::Zero(a.rows, a.rows);
+  auto out = allocate<Matrix>(a.rows, a.rows);
+  out.setZero();
   if (a.rows == 0 || a.cols == 0) return out;
-  if (blas != nullptr) {
+  if (suits_kernel(blas, std::min(a.rows, a.cols))) {
+    kernel_multiply(a, transposed(a), out, Triangle::kLower);
+  } else if (blas != nullptr) {
     blas->gram(a, out);
-  } else if (!kernel_multiply(a, transposed(a), out, Triangle::kLower)) {
+  } else {
     with_expression(a, [&](const auto& x) { out.selfadjointView<Eigen::Lower>().rankUpdate(x); });
   }
   return out;
@@ -72,6 +84,30 @@ Index strip_length(Index side, Index multiplications) {
   const Index strips = 2 * ceil_divide(multiplications, 2 * kStrip);
   const Index shortest = strips > 2 ? 8 * kAlign : kAlign;
   return std::max(shortest, kAlign * ceil_divide(side, kAlign * strips));
+}
+
+bool factorise(const Context& context, Matrix& matrix) {
+  if (context.blas != nullptr && matrix.rows() > 0) return context.blas->cholesky(matrix);
+  return Eigen::LLT<MatrixOut>(matrix).info() == Eigen::Success;
+}
+
+Matrix invert_lower(const Matrix& matrix) {
+  return matrix.triangularView<Eigen::Lower>().solve(
+      Matrix::Identity(matrix.rows(), matrix.cols()));
+}
+
+// The lower triangle of a * a'. Strips of at least twice the height keep the partial sums smaller
+// than the matrix itself.
+Matrix gram_triangle(const Context& context, const Operand& a) {
+  const Index strip =
+      std::max({Index{1}, 2 * a.rows, strip_length(a.cols, a.rows * a.rows * a.cols / 2)});
+  std::vector<Matrix> parts(std::max(Index{1}, ceil_divide(a.cols, strip)));
+  context.executor.for_each(count(parts), [&](Index i) {
+    const Index first = i * strip;
+    parts[i] = lower_gram(context.blas, a.middle_cols(first, std::min(strip, a.cols - first)));
+  });
+  for (Index i = 1; i < count(parts); ++i) parts[0] += parts[i];
+  return std::move(parts[0]);
 }
 
 Spectrum decompose(const Context& context, Matrix matrix, bool with_vectors) {
@@ -120,16 +156,9 @@ Matrix multiply(const Context& context, const Operand& a, const Operand& b) {
 }
 
 Matrix gram(const Context& context, const Operand& a) {
-  // Strips of at least twice the height keep the partial sums smaller than the matrix itself.
-  const Index strip =
-      std::max({Index{1}, 2 * a.rows, strip_length(a.cols, a.rows * a.rows * a.cols / 2)});
-  std::vector<Matrix> parts(std::max(Index{1}, ceil_divide(a.cols, strip)));
-  context.executor.for_each(count(parts), [&](Index i) {
-    const Index first = i * strip;
-    parts[i] = lower_gram(context.blas, a.middle_cols(first, std::min(strip, a.cols - first)));
-  });
-  for (Index i = 1; i < count(parts); ++i) parts[0] += parts[i];
-  return parts[0].selfadjointView<Eigen::Lower>();
+  Matrix product = gram_triangle(context, a);
+  product.triangularView<Eigen::StrictlyUpper>() = product.transpose();
+  return product;
 }
 
 void transpose(const Context& context, const MatrixView& in, Eigen::Map<Matrix> out) {
@@ -159,10 +188,34 @@ Vector symmetric_eigenvalues(const Context& context, Matrix matrix) {
 }
 
 Vector singular_values(const Context& context, const Operand& a) {
-  return symmetric_eigenvalues(context, gram(context, wide(a))).cwiseMax(0).cwiseSqrt();
+  return symmetric_eigenvalues(context, gram_triangle(context, wide(a))).cwiseMax(0).cwiseSqrt();
 }
 
-Matrix orthonormalise(const Matrix& a) {
+double spectral_norm_bound(const Context& context, const Operand& a, double guess, double margin) {
+  const Matrix squares = gram_triangle(context, wide(a));
+  const double most = std::sqrt(squares.trace());
+  auto room = allocate<Matrix>(squares.rows(), squares.cols());
+  for (; guess > 0 && guess * (1 + margin) < most; margin *= 4) {
+    const double bound = guess * (1 + margin);
+    room.triangularView<Eigen::Lower>() = -squares;
+    room.diagonal().array() += bound * bound;
+    if (factorise(context, room)) return bound;
+  }
+  return most;
+}
+
+// Dividing by the Cholesky factor of the Gram matrix needs only fast products, and done twice is
+// exact unless the columns are nearly dependent. Then the first pass leaves them far from
+// orthonormal, and Householder's reflections take over.
+Matrix orthonormalise(const Context& context, const Matrix& a) {
+  const Matrix identity = Matrix::Identity(a.cols(), a.cols());
+  Matrix q = a;
+  for (const bool last : {false, true}) {
+    Matrix inner = gram(context, transposed(q));
+    if ((last && !((inner - identity).norm() < 0.5)) || !factorise(context, inner)) break;
+    q = multiply(context, q, transposed(invert_lower(inner)));
+    if (last) return q;
+  }
   return Eigen::HouseholderQR<Matrix>(a).householderQ() * Matrix::Identity(a.rows(), a.cols());
 }
 
@@ -171,16 +224,14 @@ Vector solve_positive(const Matrix& matrix, const Vector& right) {
 }
 
 Matrix invert_positive(const Context& context, const Matrix& matrix) {
-  const Matrix root_inverse = cholesky(matrix).triangularView<Eigen::Lower>().solve(
-      Matrix::Identity(matrix.rows(), matrix.cols()));
-  return gram(context, transposed(root_inverse));
+  return gram(context, transposed(invert_lower(cholesky(context, matrix))));
 }
 
-Matrix cholesky(const Matrix& matrix) {
-  const Eigen::LLT<Matrix> factor(
-      Matrix(matrix + Matrix((1e-12 * matrix.diagonal()).asDiagonal())));
-  if (factor.info() != Eigen::Success) throw std::runtime_error("a Cholesky factorisation failed");
-  return factor.matrixL();
+Matrix cholesky(const Context& context, Matrix matrix) {
+  matrix.diagonal() *= 1 + 1e-12;
+  if (!factorise(context, matrix)) throw std::runtime_error("a Cholesky factorisation failed");
+  matrix.triangularView<Eigen::StrictlyUpper>().setZero();
+  return matrix;
 }
 
 }  // namespace smoothtucker

@@ -1,5 +1,5 @@
-// The one linear-algebra layer. Products and eigenproblems go to an optimised BLAS when there is
-// one; otherwise to an AVX2 kernel where the processor has it, and to Eigen.
+// The one linear-algebra layer. Each product or decomposition goes to whichever is fastest for it
+// of an optimised BLAS, an AVX2 kernel and Eigen.
 #ifndef SMOOTHTUCKER_LINALG_H
 #define SMOOTHTUCKER_LINALG_H
 
@@ -49,6 +49,8 @@ class Blas {
   virtual void gram(const Operand& a, MatrixOut out) const = 0;
   // Ascending eigenvalues, and if wanted the eigenvectors in place of `matrix`. False on failure.
   virtual bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const = 0;
+  // Overwrites the lower triangle with its Cholesky factor. False unless positive definite.
+  virtual bool cholesky(Matrix& matrix) const = 0;
 };
 
 // Written by the solvers, for whoever reports on a long run.
@@ -81,8 +83,12 @@ inline Operand wide(const Operand& a) { return a.rows <= a.cols ? a : transposed
 
 Vector singular_values(const Context& context, const Operand& a);
 
+// No less than the largest singular value: the first of guess * (1 + margin * 4^k) that a Cholesky
+// factorisation proves to be so, which is far cheaper than finding the value.
+double spectral_norm_bound(const Context& context, const Operand& a, double guess, double margin);
+
 // An orthonormal basis, with as many columns, that spans those of `a`.
-Matrix orthonormalise(const Matrix& a);
+Matrix orthonormalise(const Context& context, const Matrix& a);
 
 // The solution x of matrix * x = right, for a positive definite matrix.
 Vector solve_positive(const Matrix& matrix, const Vector& right);
@@ -91,7 +97,7 @@ Matrix invert_positive(const Context& context, const Matrix& matrix);
 
 // The lower triangular L with L * L' = matrix, whose diagonal is raised just enough to outweigh
 // rounding.
-Matrix cholesky(const Matrix& matrix);
+Matrix cholesky(const Context& context, Matrix matrix);
 
 }  // namespace smoothtucker
 

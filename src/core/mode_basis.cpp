@@ -116,7 +116,8 @@ double ModeBasis::adapt_covariance(const Context& context, const ModeEvidence& e
   Matrix unadapted = invert_positive(context, gram(context, transposed(current)));
   unadapted /= unadapted.diagonal().mean();
   const Vector whiten = (evidence.expected.array() + kPriorFibres).rsqrt();
-  const Matrix root = whiten.asDiagonal() * cholesky(evidence.observed + kPriorFibres * unadapted);
+  const Matrix root =
+      whiten.asDiagonal() * cholesky(context, evidence.observed + kPriorFibres * unadapted);
   return set_transform(multiply(context, current, root));
 }
 

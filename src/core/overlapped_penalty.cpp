@@ -5,11 +5,14 @@ namespace smoothtucker {
 void OverlappedPenalty::linear_solve(DataTerm& data) {
   double diagonal = 2 * mu;
   for (const NuclearBlock& block : blocks) diagonal += block.step;
-  context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
-    auto piece = w.segment(i, n);
-    piece = data.step * data.pull.segment(i, n);
-    for (const NuclearBlock& block : blocks) piece += block.step * block.pull.segment(i, n);
-    piece.array() /= data.step * data.curvature.segment(i, n).array() + diagonal;
+  context_.executor.for_pieces(w.size(), [&](Index first, Index n) {
+    double* out = &w[first];
+    const double step = data.step;
+    run_in_lanes(n, [=, pull = &data.pull[first]](Index i) { out[i] = step * pull[i]; });
+    for (const NuclearBlock& block : blocks) block.add_pull({first, n}, block.step, out);
+    run_in_lanes(n, [=, curvature = &data.curvature[first]](Index i) {
+      out[i] /= step * curvature[i] + diagonal;
+    });
   });
   data.correct(diagonal, w);
 }
@@ -27,40 +30,42 @@ Candidate OverlappedPenalty::candidate(const std::vector<Matrix>& directions) co
 }
 
 // For feasible B_k, the optimum is at least dual.value(1) - |Gamma' r - sum B_k|^2 / (4 mu).
-double OverlappedPenalty::ridge_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
-                                      Rigour rigour) const {
-  Vector rest = dual.pull;
-  for (Index j = 0; j < count(blocks); ++j) {
-    rest -=
-        (blocks[j].exact() ? 1 : blocks[j].feasible_scale(multipliers[j], rigour)) * multipliers[j];
+double OverlappedPenalty::ridge_bound(const DualPoint& dual, Rigour rigour) const {
+  Vector rest = evaluate_large(dual.pull);
+  for (const NuclearBlock& block : blocks) {
+    const double t =
+        block.exact() ? 1 : block.feasible_scale(evaluate_large(block.multiplier()), rigour);
+    rest -= t * block.multiplier();
   }
   return dual.value(1) - rest.squaredNorm() / (4 * mu);
 }
 
 // When mu is small that is useless. Leave the ridge only its gradient, spread the mismatch over the
 // B_k, and scale the whole point down until they are feasible.
-double OverlappedPenalty::repaired_bound(const DualPoint& dual,
-                                         const std::vector<Vector>& multipliers,
-                                         Rigour rigour) const {
-  Vector mismatch = evaluate_large(dual.pull - 2 * mu * w);
+double OverlappedPenalty::repaired_bound(const DualPoint& dual, Rigour rigour) const {
   double total_weight = 0;
-  for (Index j = 0; j < count(blocks); ++j) {
-    mismatch -= multipliers[j];
-    total_weight += blocks[j].weight();
-  }
+  for (const NuclearBlock& block : blocks) total_weight += block.weight();
   Vector scales(count(blocks));
   context_.executor.for_each_if_large(4 * w.size(), count(blocks), [&](Index j) {
     const double share = blocks[j].weight() / total_weight;
-    scales[j] = blocks[j].feasible_scale(evaluate_large(multipliers[j] + share * mismatch), rigour);
+    Vector repaired = allocate(w.size());
+    context_.executor.for_pieces(w.size(), [&](Index i, Index n) {
+      auto piece = repaired.segment(i, n);
+      piece = share * (dual.pull - 2 * mu * w).segment(i, n);
+      for (Index k = 0; k < count(blocks); ++k) {
+        const double part = (k == j ? 1 : 0) - share;
+        if (part != 0) piece += part * blocks[k].multiplier().segment(i, n);
+      }
+    });
+    scales[j] = blocks[j].feasible_scale(repaired, rigour);
   });
   const double t = scales.minCoeff();
   return dual.value(t) - t * t * mu * w.squaredNorm();
 }
 
-double OverlappedPenalty::lower_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
-                                      Rigour rigour) const {
-  const double ridge = mu > 0 ? ridge_bound(dual, multipliers, rigour) : -kInfinity;
-  return blocks.empty() ? ridge : std::max(ridge, repaired_bound(dual, multipliers, rigour));
+double OverlappedPenalty::lower_bound(const DualPoint& dual, Rigour rigour) const {
+  const double ridge = mu > 0 ? ridge_bound(dual, rigour) : -kInfinity;
+  return blocks.empty() ? ridge : std::max(ridge, repaired_bound(dual, rigour));
 }
 
 }  // namespace smoothtucker

@@ -14,14 +14,11 @@ class OverlappedPenalty final : public Penalty {
   const Vector& operand(Index /*block*/) const override { return w; }
   double share_of_block() const override { return 1; }
   Candidate candidate(const std::vector<Matrix>& directions) const override;
-  double lower_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
-                     Rigour rigour) const override;
+  double lower_bound(const DualPoint& dual, Rigour rigour) const override;
 
  private:
-  double ridge_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
-                     Rigour rigour) const;
-  double repaired_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
-                        Rigour rigour) const;
+  double ridge_bound(const DualPoint& dual, Rigour rigour) const;
+  double repaired_bound(const DualPoint& dual, Rigour rigour) const;
 };
 
 }  // namespace smoothtucker

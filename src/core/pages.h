@@ -7,6 +7,7 @@
 
 #ifdef __linux__
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 namespace smoothtucker {
@@ -16,12 +17,12 @@ namespace smoothtucker {
 template <typename Scalar>
 void prefer_huge_pages([[maybe_unused]] Scalar* data, [[maybe_unused]] Index size) {
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t kHugePage = std::size_t{1} << 21U;
+  constexpr std::size_t kWorthAsking = std::size_t{1} << 20U;
   const std::size_t bytes = sizeof(Scalar) * static_cast<std::size_t>(size);
-  const std::size_t skip = kHugePage - reinterpret_cast<std::uintptr_t>(data) % kHugePage;
-  if (bytes < skip + kHugePage) return;
-  madvise(reinterpret_cast<char*>(data) + skip, (bytes - skip) / kHugePage * kHugePage,
-          MADV_HUGEPAGE);
+  if (bytes < kWorthAsking) return;
+  // Whole small pages, so that neighbouring blocks join up and can share a huge one.
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(data) % sysconf(_SC_PAGESIZE);
+  madvise(reinterpret_cast<char*>(data) - offset, offset + bytes, MADV_HUGEPAGE);
 #endif
 }
 

@@ -32,8 +32,7 @@ class Penalty {
   // The variable, cut down to the directions that each block's prox kept.
   virtual Candidate candidate(const std::vector<Matrix>& directions) const = 0;
   // A lower bound on the optimum, from the data's dual point and the blocks' multipliers.
-  virtual double lower_bound(const DualPoint& dual, const std::vector<Vector>& multipliers,
-                             Rigour rigour) const = 0;
+  virtual double lower_bound(const DualPoint& dual, Rigour rigour) const = 0;
 
   std::vector<NuclearBlock> blocks;
   double mu = 0;

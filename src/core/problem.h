@@ -22,28 +22,28 @@ struct Summary {
   double cells;    // of the grid that the observations lie on
 };
 
+// The cells belong to someone else, and must outlive it.
 struct Observations {
   Shape shape;
-  Vector values;   // zero where the weight is
-  Vector weights;  // zero where nothing was observed
+  VectorView values;   // zero where the weight is
+  VectorView weights;  // zero where nothing was observed
   double huber_threshold = kInfinity;
-  Vector lower;  // both empty, or both with a value for every cell
-  Vector upper;
+  VectorView lower;  // both empty, or both with a value for every cell
+  VectorView upper;
   std::optional<Summary> summary;  // if present, cells are nodes and `values` are already weighted
 
   // Set by summarise().
   Index observed = 0;
   double total_weight = 0;
+  double squares = 0;  // the weighted sum of the squared values
   // Each level's share of the total weight. Their outer product is the best separable imitation of
   // the weights, and equals them when only whole slices are missing.
   std::vector<Vector> level_shares = {};
   bool separable = false;
 
   void summarise();
-  Vector weighted_values() const { return summary ? values : weights.cwiseProduct(values); }
-  // The weighted sum of the squared values, and of their differences from the `fitted` cells.
-  double squares() const { return summary ? summary->squares : weights.dot(values.cwiseAbs2()); }
-  double squares_about(const VectorIn& fitted) const;
+  // The weighted sum of the squared differences from the cells gain * fitted.
+  double squares_about(Executor& executor, const VectorIn& fitted, double gain = 1) const;
   bool bounded() const { return lower.size() > 0; }
 };
 

@@ -4,23 +4,37 @@ namespace smoothtucker {
 
 QuadraticLoss::QuadraticLoss(const Context& context, const Observations& data, const Factors& bases,
                              const std::vector<Vector>& level_weights)
-    : DataTerm(context, data, bases, level_weights), data_(data) {
-  pull = gamma.adjoint(data.weighted_values() / data_.total_weight);
-  if (all_identities(bases)) {
-    curvature = data.weights * (static_cast<double>(data.weights.size()) / data_.total_weight);
+    : DataTerm(context, data, bases, level_weights, 0), context_(context), data_(data) {
+  const double share = 1 / data.total_weight;
+  const auto weighted = data.weights.cwiseProduct(data.values);
+  const std::optional<double> gain = gamma.as_number();
+  if (gain) curvature = *gain * *gain * share * data.weights;
+  if (gain && !data.summary) {
+    pull = evaluate_large(*gain * share * weighted);
+  } else {
+    cells_ = data.summary ? evaluate_large(share * data.values) : evaluate_large(share * weighted);
+    pull = gamma.adjoint(cells_);
   }
 }
 
 Misfit QuadraticLoss::misfit(const VectorIn& v) {
-  return {data_.squares_about(gamma.apply(v)) / (2 * data_.total_weight), 0};
+  const std::optional<double> gain = gamma.as_number();
+  if (!gain) gamma.apply(v, cells_);
+  const double squares =
+      data_.squares_about(context_.executor, gain ? v : VectorIn(cells_), gain.value_or(1));
+  return {squares / (2 * data_.total_weight), 0};
+}
+
+Vector QuadraticLoss::descent(const VectorIn& v) {
+  return evaluate_large(pull - curvature.cwiseProduct(v));
 }
 
 // r = w (y - Gamma v) / n, for which <r, y> = 2 loss + <Gamma' r, v>.
-DualPoint QuadraticLoss::dual_point(const VectorIn& /*multiplier*/, const VectorIn& v) {
-  const Vector gradient = pull - hessian_times(v);
+DualPoint QuadraticLoss::dual_point(const VectorIn& v) {
+  Vector gradient = descent(v);
   const double loss = misfit(v).loss;
   const double alignment = 2 * loss + gradient.dot(v);
-  return {gradient, [=](double t) { return t * alignment - t * t * loss; }};
+  return {std::move(gradient), [=](double t) { return t * alignment - t * t * loss; }};
 }
 
 }  // namespace smoothtucker

@@ -13,19 +13,18 @@ class QuadraticLoss : public DataTerm {
   QuadraticLoss(const Context& context, const Observations& data, const Factors& bases,
                 const std::vector<Vector>& level_weights);
 
-  Index size() const override { return 0; }
-  void apply(const VectorIn& /*v*/, VectorOut /*out*/) override {}
-  void adjoint(const VectorIn& /*in*/, VectorOut /*v*/) override {}
-  void prox(const VectorIn& /*s*/, VectorOut /*z*/) override {}
-  void resting_state(const VectorIn& /*fitted*/, VectorOut /*s*/) const override {}
+  void prox() override {}
 
   Misfit misfit(const VectorIn& v) override;
-  DualPoint dual_point(const VectorIn& multiplier, const VectorIn& v) override;
+  DualPoint dual_point(const VectorIn& v) override;
 
  protected:
-  virtual Vector hessian_times(const VectorIn& v) { return curvature.cwiseProduct(v); }
+  // Minus the gradient.
+  virtual Vector descent(const VectorIn& v);
 
+  const Context& context_;
   const Observations& data_;
+  Vector cells_;  // scratch
 };
 
 }  // namespace smoothtucker

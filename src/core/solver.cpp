@@ -8,6 +8,8 @@ namespace {
 
 constexpr double kRelaxation = 1.5;
 constexpr Index kReviewEvery = 5;
+// While plain steps shrink the squared residual this fast, a history costs more than it gains.
+constexpr double kBriskPace = 0.4;
 
 // A certificate costs about two iterations, so it is sought only when the residual predicts
 // success, and otherwise at growing intervals. The gap falls roughly as the residual^(3/4).
@@ -34,7 +36,7 @@ class CheckSchedule {
 Solver::Solver(const Context& context, const Observations& data, const Model& model,
                bool ridge_only)
     : context_(context),
-      null_loss_(data.squares() / (2 * data.total_weight)),
+      null_loss_(data.squares / (2 * data.total_weight)),
       data_(make_data_term(context, data, model.bases)),
       penalty_(make_penalty(context, data_->gamma.shape(), model, ridge_only)),
       spans_{{data_.get(), 0}} {
@@ -43,24 +45,16 @@ Solver::Solver(const Context& context, const Observations& data, const Model& mo
     spans_.push_back({&block, size});
     size += block.size();
   }
-  for (Vector* flat : {&s_, &z_, &residual_, &earlier_z_, &earlier_multipliers_})
-    *flat = allocate(size);
-  s_.setZero();
-  weighted_residual_ = allocate<Eigen::VectorXf>(size);
-  anderson_.emplace(context.executor, size);
+  anderson_.emplace(size);
 }
 
 void Solver::start_from(const VectorIn& fitted, double data_step) {
   if (data_->size() > 0) data_->step = data_step;
-  data_->resting_state(fitted, spans_[0].of(s_));
   data_->start_from(fitted);
-  if (count(spans_) > 1) {
-    const Vector w = data_->coefficients_of(fitted);
-    if (w.norm() > 0) coefficient_norm_ = w.norm();
-    for (Index j = 1; j < count(spans_); ++j) {
-      spans_[j].block->apply(penalty_->share_of_block() * w, spans_[j].of(s_));
-    }
-  }
+  if (penalty_->blocks.empty()) return;
+  const Vector w = data_->coefficients_of(fitted);
+  if (w.norm() > 0) coefficient_norm_ = w.norm();
+  for (NuclearBlock& block : penalty_->blocks) block.s = penalty_->share_of_block() * w;
 }
 
 // The first steps are large, which keeps the early iterates smooth. Multipliers are proportional to
@@ -69,7 +63,7 @@ void Solver::set_penalties(const Penalties& penalties) {
   penalty_->mu = penalties.mu;
   for (NuclearBlock& block : penalty_->blocks) {
     block.strength = penalties.lambda * block.weight();
-    if (lambda_ == 0) block.step = 10 * block.strength / coefficient_norm_;
+    if (lambda_ == 0) block.step = 30 * block.strength / coefficient_norm_;
   }
   for (const Span& span : spans_) {
     if (lambda_ > 0 && span.block->size() > 0) span.block->step *= penalties.lambda / lambda_;
@@ -77,83 +71,96 @@ void Solver::set_penalties(const Penalties& penalties) {
   lambda_ = penalties.lambda;
 }
 
-// The block's prox, and the pull of its reflection 2 z - s.
-void Solver::reflect(const Span& span) {
-  Block& block = *span.block;
-  block.prox(span.of(s_), span.of(z_));
-  VectorOut reflection =
-      block.is_identity() ? VectorOut(block.pull) : VectorOut(span.of(residual_));
-  context_.executor.for_pieces(block.size(), [&](Index i, Index n) {
-    reflection.segment(i, n) = 2 * span.of(z_).segment(i, n) - span.of(s_).segment(i, n);
-  });
-  if (!block.is_identity()) block.adjoint(reflection, block.pull);
-}
-
-// Sets the block's residual for the variable `v`, and returns its squared norm times the step.
-double Solver::measure(const Span& span, const Vector& v) {
-  Block& block = *span.block;
-  if (!block.is_identity()) block.apply(v, span.of(residual_));
-  const VectorIn image = block.is_identity() ? VectorIn(v) : VectorIn(span.of(residual_));
-  const double root_step = std::sqrt(block.step);
-  const double norm = context_.executor.sum_pieces(block.size(), 0.0, [&](Index i, Index n) {
-    auto residual = span.of(residual_).segment(i, n);
-    residual = kRelaxation * (image.segment(i, n) - span.of(z_).segment(i, n));
-    weighted_residual_.segment(span.first + i, n) = (root_step * residual).cast<float>();
-    return residual.squaredNorm();
-  });
-  return block.step * norm / (kRelaxation * kRelaxation);
-}
-
-// One sweep from the state. Returns the squared norm of the residual.
-double Solver::evaluate() {
-  Executor& executor = context_.executor;
-  executor.for_each_if_large(4 * s_.size(), count(spans_), [&](Index j) { reflect(spans_[j]); });
-  penalty_->linear_solve(*data_);
-  Vector norms(count(spans_));
-  executor.for_each_if_large(s_.size(), count(spans_), [&](Index j) {
-    norms[j] = measure(spans_[j], j == 0 ? penalty_->w : penalty_->operand(j - 1));
-  });
-  return norms.sum() + data_->slack().value_or(0);
-}
-
 // The best step is the distance the multiplier has to travel over the distance z has to. Their
 // moves since the last review estimate that ratio; going half way, in logarithms, damps its noise.
-bool Solver::balance_step(const Span& span) {
-  auto now = span.of(earlier_multipliers_);
-  const double multiplier_move = (multiplier(span) - now).norm();
-  const double z_move = (span.of(z_) - span.of(earlier_z_)).norm();
-  now = multiplier(span);
-  span.of(earlier_z_) = span.of(z_);
-  if (multiplier_move == 0) return false;
-  const double ratio = multiplier_move / (span.block->step * z_move);
+bool Solver::balance_step(Span& span) {
+  Block& block = *span.block;
+  const Eigen::Vector2d zero = Eigen::Vector2d::Zero();
+  const Eigen::Vector2d moves =
+      context_.executor.sum_pieces(block.size(), zero, [&](Index i, Index n) {
+        const auto move = [&](const auto& now, Vector& earlier) {
+          const double squares = (now - earlier).segment(i, n).squaredNorm();
+          earlier.segment(i, n) = now.segment(i, n);
+          return squares;
+        };
+        return Eigen::Vector2d(move(block.multiplier(), span.earlier_multiplier),
+                               move(block.z, span.earlier_z));
+      });
+  if (moves[0] == 0) return false;
+  const double ratio = std::sqrt(moves[0] / moves[1]) / block.step;
   const double factor = std::clamp(std::sqrt(ratio), 0.1, 10.0);
   if (factor > 1 / 1.3 && factor < 1.3) return false;
-  span.block->step *= factor;
-  span.of(s_) = span.of(z_) + now / span.block->step;
+  block.step *= factor;
+  context_.executor.for_pieces(block.size(), [&](Index i, Index n) {
+    block.s.segment(i, n) = (block.z + span.earlier_multiplier * (1 / block.step)).segment(i, n);
+  });
   return true;
 }
 
-// Steps are reviewed ever more rarely, so that the iteration in between can converge.
-void Solver::advance(Index iteration, double residual) {
-  if (anderson_->extrapolated() && !(residual <= 1.5 * last_residual_))
-    return anderson_->retreat(s_);
-  last_residual_ = residual;
+// Steps are reviewed ever more rarely, so that the iteration in between can converge. A new step
+// leaves z and the multiplier as they are, but not the reflection that the data's prox prepared.
+void Solver::review_steps(Index iteration) {
   if (iteration == 1) {
-    for (const Span& span : spans_) span.of(earlier_multipliers_) = multiplier(span);
-    earlier_z_ = z_;
-  } else if (iteration >= next_review_) {
-    next_review_ = iteration + std::max(kReviewEvery, iteration / 3);
-    bool changed = false;
-    for (const Span& span : spans_) changed = balance_step(span) || changed;
-    if (changed) return anderson_->restart();
+    for (Span& span : spans_) {
+      span.earlier_multiplier = evaluate_large(span.block->multiplier());
+      span.earlier_z = evaluate_large(span.block->z);
+    }
   }
-  anderson_->advance(s_, residual_, weighted_residual_);
+  if (iteration < next_review_) return;
+  next_review_ = iteration + std::max(kReviewEvery, iteration / 3);
+  for (Span& span : spans_) {
+    if (!balance_step(span)) continue;
+    anderson_->restart();
+    if (span.block == data_.get()) data_->prox();
+  }
+}
+
+Anderson::Overlaps Solver::measure(const Span& span, const Vector& v) {
+  const Block& block = *span.block;
+  return context_.executor.sum_pieces(block.size(), Anderson::Overlaps{}, [&](Index i, Index n) {
+    std::array<float, Executor::kPiece> residual;
+    block.miss(v, {i, n}, kRelaxation * std::sqrt(block.step), residual.data());
+    return anderson_->record({span.first + i, n}, residual.data());
+  });
+}
+
+// One sweep from the state. Returns the squared norm of the residual.
+double Solver::evaluate(Index iteration) {
+  const Index cells = spans_.back().first + spans_.back().block->size();
+  context_.executor.for_each_if_large(4 * cells, count(spans_),
+                                      [&](Index j) { spans_[j].block->prox(); });
+  review_steps(iteration);
+  data_->find_pull();
+  penalty_->linear_solve(*data_);
+  data_->map(penalty_->w);
+  overlaps_ = measure(spans_[0], penalty_->w);
+  for (Index j = 1; j < count(spans_); ++j) {
+    overlaps_ = overlaps_ + measure(spans_[j], penalty_->operand(j - 1));
+  }
+  return overlaps_.squares / (kRelaxation * kRelaxation) + data_->slack().value_or(0);
+}
+
+void Solver::advance(double residual) {
+  const bool overshot = anderson_->extrapolated() && !(residual <= 1.5 * last_residual_);
+  if (!overshot) anderson_->mix(overlaps_);
+  for (const Span& span : spans_) {
+    const double weight = std::sqrt(span.block->step);
+    context_.executor.for_pieces(span.block->size(), [&](Index i, Index n) {
+      if (overshot) return anderson_->retreat({span.first + i, n}, weight, &span.block->s[i]);
+      anderson_->move({span.first + i, n}, weight, &span.block->s[i]);
+    });
+  }
+  const bool brisk = residual <= brisk_residual_;
+  brisk_residual_ =
+      brisk ? kBriskPace * (brisk_residual_ < kInfinity ? brisk_residual_ : residual) : 0;
+  if (overshot || brisk) anderson_->restart();
+  last_residual_ = residual;
 }
 
 // About the value of the penalties, at no cost.
 double Solver::penalty_scale() {
   double scale = 2 * penalty_->mu * penalty_->w.squaredNorm();
-  for (Index j = 1; j < count(spans_); ++j) scale += multiplier(spans_[j]).dot(spans_[j].of(z_));
+  for (const NuclearBlock& block : penalty_->blocks) scale += block.value();
   return scale;
 }
 
@@ -168,9 +175,7 @@ Solution Solver::estimate(Index iterations) {
 
 Solution Solver::primal() {
   std::vector<Matrix> directions;
-  for (Index j = 1; j < count(spans_); ++j) {
-    directions.push_back(penalty_->blocks[j - 1].directions(spans_[j].of(z_)));
-  }
+  for (const NuclearBlock& block : penalty_->blocks) directions.push_back(block.directions());
   Candidate candidate = penalty_->candidate(directions);
   const Misfit misfit = data_->misfit(candidate.w);
   Solution solution;
@@ -197,17 +202,15 @@ void Solver::judge(Solution& solution, double bound, double tolerance) const {
 // the solution is `final` in any case.
 Solution Solver::certify(double tolerance, bool final) {
   Solution solution = primal();
-  std::vector<Vector> multipliers;
-  for (Index j = 1; j < count(spans_); ++j) {
-    multipliers.push_back(allocate(penalty_->w.size()));
-    spans_[j].block->adjoint(evaluate_large(multiplier(spans_[j])), multipliers.back());
-  }
-  const DualPoint dual = data_->dual_point(multiplier(spans_[0]), penalty_->w);
-  judge(solution, penalty_->lower_bound(dual, multipliers, Rigour::kHopeful), tolerance);
+  const DualPoint dual = data_->dual_point(penalty_->w);
+  judge(solution, penalty_->lower_bound(dual, {false}), tolerance);
   const bool proven = std::all_of(penalty_->blocks.begin(), penalty_->blocks.end(),
                                   std::mem_fn(&NuclearBlock::exact));
   if (!proven && (final || solution.status != Status::kIterationLimit)) {
-    judge(solution, penalty_->lower_bound(dual, multipliers, Rigour::kProof), tolerance);
+    // Scaling the dual point down by a margin costs about that share of the nuclear norm's term.
+    const double spare = std::max(tolerance - solution.gap, 0.1 * tolerance);
+    const double share = std::max(0.25, lambda_ * solution.estimate.norm / solution.objective);
+    judge(solution, penalty_->lower_bound(dual, {true, 0.9 * spare / share}), tolerance);
   }
   context_.progress.gap = solution.gap;
   return solution;
@@ -218,19 +221,21 @@ Solution Solver::certify(double tolerance, bool final) {
 bool Solver::settled(double residual, double tolerance) {
   const double allowance = tolerance * penalty_scale();
   if (!(residual <= allowance * std::min(1.0, data_->step))) return false;
-  const double worst = data_->largest_cell(spans_[0].of(residual_)) / kRelaxation;
-  return worst * worst <= 600 * allowance;
+  const double worst = data_->largest_cell(anderson_->residual({0, data_->size()})) / kRelaxation;
+  return worst * worst <= 600 * allowance * data_->step;
 }
 
 Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
   set_penalties(penalties);
   anderson_->restart();
   next_review_ = kReviewEvery;
+  brisk_residual_ = kInfinity;
   CheckSchedule schedule;
-  const bool split = s_.size() > 0;  // if not, the linear solve is the whole problem
+  const bool split =
+      spans_.back().block->size() > 0;  // if not, the linear solve is the whole problem
   for (Index iteration = 1;; ++iteration, ++context_.progress.iterations) {
     context_.executor.throw_if_stopped();
-    const double residual = evaluate();
+    const double residual = evaluate(iteration);
     const bool last = iteration == stopping.max_iterations || (!split && !data_->slack());
     if (!stopping.certified) {
       if (last || settled(residual, stopping.tolerance)) return estimate(iteration);
@@ -241,7 +246,7 @@ Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
       schedule.failed(iteration, residual,
                       std::max(solution.gap, solution.violation) / stopping.tolerance);
     }
-    if (split) advance(iteration, residual);
+    if (split) advance(residual);
   }
 }
 

@@ -27,9 +27,9 @@ struct Solution {
   Status status = Status::kIterationLimit;
 };
 
-// ADMM on a sum of blocks, in Douglas-Rachford form: each block's variable z and multiplier
-// step * (s - z) follow from one state s, so warm starts and acceleration see a single flat vector.
-// Successive calls of solve() continue from one another, which makes a warm-started path.
+// ADMM on a sum of blocks, in Douglas-Rachford form, so that warm starts and acceleration see only
+// the blocks' states. Successive calls of solve() continue from one another, which makes a
+// warm-started path.
 class Solver {
  public:
   // `data` must outlive the solver, and its values should be of order 1. With `ridge_only`, every
@@ -45,20 +45,21 @@ class Solver {
   Vector fitted(const Solution& solution) { return data_->gamma.apply(solution.estimate.w); }
 
  private:
+  // A block, and its place in the history.
   struct Span {
     Block* block;
     Index first;
-    auto of(Vector& flat) const { return flat.segment(first, block->size()); }
+    Vector earlier_z = {};  // when the steps were last reviewed
+    Vector earlier_multiplier = {};
   };
 
   void set_penalties(const Penalties& penalties);
-  void reflect(const Span& span);
-  double measure(const Span& span, const Vector& v);
-  double evaluate();
-  void advance(Index iteration, double residual);
-  bool balance_step(const Span& span);
+  bool balance_step(Span& span);
+  void review_steps(Index iteration);
+  Anderson::Overlaps measure(const Span& span, const Vector& v);
+  double evaluate(Index iteration);
+  void advance(double residual);
   double penalty_scale();
-  auto multiplier(const Span& span) { return span.block->step * (span.of(s_) - span.of(z_)); }
   bool settled(double residual, double tolerance);
   Solution estimate(Index iterations);
   Solution primal();
@@ -70,16 +71,13 @@ class Solver {
   std::unique_ptr<DataTerm> data_;
   std::unique_ptr<Penalty> penalty_;
   std::vector<Span> spans_;  // the data term's, then the nuclear blocks'
-  Vector s_;
-  Vector z_;
-  Vector earlier_z_;  // when the steps were last reviewed
-  Vector earlier_multipliers_;
-  Vector residual_;  // A v - z, over-relaxed
-  Eigen::VectorXf weighted_residual_;
   std::optional<Anderson> anderson_;
+  Anderson::Overlaps
+      overlaps_;  // of the last residual, A v - z over-relaxed and weighted by the steps
   double coefficient_norm_ = 1;  // a guess
   double lambda_ = 0;
   double last_residual_ = kInfinity;
+  double brisk_residual_ = kInfinity;  // what the next must be, or 0 once one was not
   Index next_review_ = 0;
 };
 

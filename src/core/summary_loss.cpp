@@ -6,17 +6,15 @@ namespace smoothtucker {
 
 SummaryLoss::SummaryLoss(const Context& context, const Observations& data, const Factors& bases)
     : QuadraticLoss(context, data, bases, data.level_shares),
-      context_(context),
-      nodes_(data.weights.size()),
       solution_(Vector::Zero(gamma.size())),
       image_(Vector::Zero(gamma.size())) {}
 
 Vector SummaryLoss::hessian_times(const VectorIn& v) {
-  gamma.apply(v, nodes_);
-  context_.executor.for_pieces(nodes_.size(), [&](Index i, Index n) {
-    nodes_.segment(i, n).array() *= data_.weights.segment(i, n).array();
+  gamma.apply(v, cells_);
+  context_.executor.for_pieces(cells_.size(), [&](Index i, Index n) {
+    cells_.segment(i, n).array() *= data_.weights.segment(i, n).array();
   });
-  return gamma.adjoint(nodes_) / data_.total_weight;
+  return gamma.adjoint(cells_) / data_.total_weight;
 }
 
 void SummaryLoss::start_from(const VectorIn& fitted) {

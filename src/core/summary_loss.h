@@ -17,11 +17,10 @@ class SummaryLoss final : public QuadraticLoss {
   std::optional<double> slack() const override { return slack_; }
 
  private:
-  Vector hessian_times(const VectorIn& v) override;
+  Vector descent(const VectorIn& v) override { return pull - hessian_times(v); }
+  Vector hessian_times(const VectorIn& v);
   bool descend(const Vector& diagonal, Vector& residual);
 
-  const Context& context_;
-  Vector nodes_;     // scratch
   Vector solution_;  // of the last linear solve, and the start of the next
   Vector image_;     // H solution_
   // While the system stays the same, as it does without a nuclear norm, the descent carries on.

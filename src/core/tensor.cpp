@@ -90,18 +90,9 @@ Unfolding::Unfolding(const Shape& shape, Index mode) : levels_(shape[mode]) {
   }
 }
 
-void Unfolding::unfold(const Context& context, const VectorIn& tensor, VectorOut unfolded) const {
-  const Index rows = moves_cells() ? before_ : 1;
-  const Index cols = tensor.size() / rows;
-  transpose(context, MatrixView(tensor.data(), rows, cols),
-            Eigen::Map<Matrix>(unfolded.data(), cols, rows));
-}
-
 void Unfolding::fold(const Context& context, const VectorIn& unfolded, VectorOut tensor) const {
-  const Index rows = moves_cells() ? before_ : 1;
-  const Index cols = tensor.size() / rows;
-  transpose(context, MatrixView(unfolded.data(), cols, rows),
-            Eigen::Map<Matrix>(tensor.data(), rows, cols));
+  transpose(context, MatrixView(unfolded.data(), levels_ * after_, before_),
+            Eigen::Map<Matrix>(tensor.data(), before_, levels_ * after_));
 }
 
 Operand Unfolding::matrix(const double* unfolded) const {
@@ -111,8 +102,9 @@ Operand Unfolding::matrix(const double* unfolded) const {
 
 Operand Unfolding::of(const Context& context, const VectorIn& tensor, Vector& scratch) const {
   if (!moves_cells()) return matrix(tensor.data());
-  scratch.resize(tensor.size());
-  unfold(context, tensor, scratch);
+  if (scratch.size() != tensor.size()) scratch = allocate(tensor.size());
+  transpose(context, MatrixView(tensor.data(), before_, levels_ * after_),
+            Eigen::Map<Matrix>(scratch.data(), levels_ * after_, before_));
   return matrix(scratch.data());
 }
 

@@ -60,12 +60,12 @@ class Unfolding {
 
   // The unfolded layout is the tensor's own for the first and the last mode.
   bool moves_cells() const { return before_ > 1 && after_ > 1; }
-  void unfold(const Context& context, const VectorIn& tensor, VectorOut unfolded) const;
-  void fold(const Context& context, const VectorIn& unfolded, VectorOut tensor) const;
   Operand matrix(const double* unfolded) const;
 
   // The unfolding of `tensor`, which borrows `scratch` if cells have to move.
   Operand of(const Context& context, const VectorIn& tensor, Vector& scratch) const;
+  // Moves them back.
+  void fold(const Context& context, const VectorIn& unfolded, VectorOut tensor) const;
 
   // The sum over each level of the mode.
   Vector level_sums(const VectorIn& tensor) const;

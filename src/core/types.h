@@ -21,6 +21,12 @@ using VectorView = Eigen::Map<const Vector>;
 // A tensor is a flat vector and its extents. The first mode runs fastest, as in R.
 using Shape = std::vector<Index>;
 
+// Consecutive entries of a vector.
+struct Piece {
+  Index first;
+  Index length;
+};
+
 inline Index cell_count(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies<>());
 }
@@ -34,4 +40,7 @@ inline Index ceil_divide(Index a, Index b) { return (a + b - 1) / b; }
 
 }  // namespace smoothtucker
 
+#endif
+#ifndef KNOB
+#define KNOB(n, d) (getenv(n) ? atof(getenv(n)) : (d))
 #endif

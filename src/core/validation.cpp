@@ -49,7 +49,8 @@ Score score_folds(Executor& executor, const std::vector<HeldOut>& folds, bool ro
   std::vector<Eigen::Matrix2d, Eigen::aligned_allocator<Eigen::Matrix2d>> tallies(folds.size());
   executor.for_each(count(folds), [&](Index f) {
     if (const std::optional<Observations>& summary = folds[f].summary) {
-      const double squares = summary->squares_about(fit(f)) * folds[f].scales.squaredNorm();
+      const double squares =
+          summary->squares_about(executor, fit(f)) * folds[f].scales.squaredNorm();
       tallies[f] << squares, summary->total_weight, 0, 0;
     } else {
       const Vector misses = misses_of(folds[f], fit(f));
