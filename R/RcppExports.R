@@ -57,6 +57,10 @@ cpp_level_moments <- function(data, levels, center, scale) {
     .Call(`_smoothtucker_cpp_level_moments`, data, levels, center, scale)
 }
 
+cpp_level_counts <- function(values, mode) {
+    .Call(`_smoothtucker_cpp_level_counts`, values, mode)
+}
+
 cpp_standardise <- function(data, center, scale) {
     .Call(`_smoothtucker_cpp_standardise`, data, center, scale)
 }

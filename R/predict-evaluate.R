@@ -6,30 +6,45 @@ evaluate_fit <- function(fit, sites, orders = integer(length(sites$at))) {
   values <- if (any(orders > 0)) {
     evaluate_derivative(fit, sites, orders)
   } else {
-    # Passed straight on, the expansion has no other owner and is rescaled without a copy.
-    units <- units_at(fit, sites)
-    cpp_restore_units(expand_coefficients(fit, sites, orders), units, fit$control$threads)
+    evaluate_values(fit, sites)
   }
   values[blank_cells(fit, sites)] <- NA
   values
 }
 
+# On a large grid, one more pass over the result would cost a tenth of the time. So the products
+# apply a single centre and scale themselves.
+evaluate_values <- function(fit, sites) {
+  units <- units_at(fit, sites)
+  orders <- integer(length(sites$at))
+  if (sites$crossed && all(lengths(units) == 1) && !is_bounded(units)) {
+    model <- model_at(fit, sites)
+    return(expand_on_grid(model, sites$at, orders, fit$control$threads, units))
+  }
+  # Passed straight on, the expansion has no other owner and is rescaled without a copy.
+  cpp_restore_units(expand_coefficients(fit, sites, orders), units, fit$control$threads)
+}
+
 # W multiplied by the bases, before the centre and scale.
 expand_coefficients <- function(fit, sites, orders) {
+  expand <- if (sites$crossed) expand_on_grid else expand_at_points
+  expand(model_at(fit, sites), sites$at, orders, fit$control$threads)
+}
+
+# The coefficients and bases, compressed to their ranks if there are enough sites to repay that.
+model_at <- function(fit, sites) {
   model <- list(core = fit$coefficients, bases = fit$basis, axes = fit$data$axes)
   large_grid <- sites$crossed && prod(lengths(sites$at)) > 8 * length(model$core)
   worthwhile <- large_grid || max(lengths(sites$at)) >= 1000
-  if (worthwhile && any(fit$ranks < dim(model$core))) model <- compress_model(model)
-  expand <- if (sites$crossed) expand_on_grid else expand_at_points
-  expand(model, sites$at, orders, fit$control$threads)
+  if (worthwhile && any(fit$ranks < dim(model$core))) compress_model(model) else model
 }
 
 # A plain identity picks slices of the core, where any other basis multiplies it. Modes for which
 # `at` is NULL are left alone.
-expand_on_grid <- function(model, at, orders, threads) {
+expand_on_grid <- function(model, at, orders, threads, units = list(center = 0, scale = 1)) {
   core <- model$core
   factors <- vector("list", length(at))
-  gain <- 1
+  gain <- c(units$scale)
   for (k in which(lengths(at) > 0)) {
     if (is_plain_identity(model$bases[[k]])) {
       gain <- gain * sqrt(dim(core)[k])
@@ -40,10 +55,25 @@ expand_on_grid <- function(model, at, orders, threads) {
   }
   multiplied <- which(lengths(factors) > 0)
   if (length(multiplied) == 0) {
-    return(gain * core)
+    return(c(units$center) + gain * core)
   }
   factors[[multiplied[1]]] <- gain * factors[[multiplied[1]]]
-  cpp_expand(core, factors, threads)
+  expand_about(c(units$center), core, factors, threads)
+}
+
+# Each factor gains a constant function, and the core holds `center` where those meet.
+expand_about <- function(center, core, factors, threads) {
+  if (center == 0) {
+    return(cpp_expand(core, factors, threads))
+  }
+  has_factor <- lengths(factors) > 0
+  inside <- lapply(dim(core), seq_len)
+  corner <- replace(inside, has_factor, dim(core)[has_factor] + 1)
+  padded <- array(0, dim(core) + has_factor)
+  padded <- do.call(`[<-`, c(list(padded), inside, list(core)))
+  padded <- do.call(`[<-`, c(list(padded), corner, center))
+  factors[has_factor] <- lapply(factors[has_factor], cbind, 1)
+  cpp_expand(padded, factors, threads)
 }
 
 take_levels <- function(x, k, levels) {

@@ -51,7 +51,7 @@ level_moments <- function(data, modes, center = 0, scale = 1) {
   lapply(columns, function(column) array(moments[, column], extent))
 }
 
-level_counts <- function(data, mode) c(level_moments(data, mode)$count)
+level_counts <- function(data, mode) cpp_level_counts(data$values, mode)
 
 # Levels with no observation are interpolated along ordered modes, and else get `otherwise`.
 fill_levels <- function(levels, axes, otherwise) {

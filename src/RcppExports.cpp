@@ -186,6 +186,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_level_counts
+Rcpp::NumericVector cpp_level_counts(SEXP values, int mode);
+RcppExport SEXP _smoothtucker_cpp_level_counts(SEXP valuesSEXP, SEXP modeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_level_counts(values, mode));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_standardise
 Rcpp::List cpp_standardise(const Rcpp::List& data, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
 RcppExport SEXP _smoothtucker_cpp_standardise(SEXP dataSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
@@ -214,6 +225,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
     {"_smoothtucker_cpp_count_observed", (DL_FUNC) &_smoothtucker_cpp_count_observed, 1},
     {"_smoothtucker_cpp_level_moments", (DL_FUNC) &_smoothtucker_cpp_level_moments, 4},
+    {"_smoothtucker_cpp_level_counts", (DL_FUNC) &_smoothtucker_cpp_level_counts, 2},
     {"_smoothtucker_cpp_standardise", (DL_FUNC) &_smoothtucker_cpp_standardise, 3},
     {NULL, NULL, 0}
 };

@@ -49,7 +49,9 @@ st::Shape shape_of(SEXP x) {
 }
 
 st::Matrix as_matrix(const Rcpp::NumericMatrix& x) {
-  return st::MatrixView(x.begin(), x.nrow(), x.ncol());
+  auto copy = st::allocate<st::Matrix>(x.nrow(), x.ncol());
+  std::copy(x.begin(), x.end(), copy.data());
+  return copy;
 }
 
 st::Factors as_factors(const Rcpp::List& matrices) {
@@ -123,7 +125,7 @@ std::optional<Value> as_optional(SEXP x) {
 }
 
 st::Family as_family(const Rcpp::List& family) {
-  return {as_factors(family["functions"])[0],
+  return {std::move(as_factors(family["functions"])[0]),
           view(family["frequency"]),
           as_optional<double>(family["decay"]),
           family["first_decay"],
@@ -246,13 +248,13 @@ Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, 
 Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control,
                    const Rcpp::NumericVector& start) {
   const st::Observations data = as_observations(problem);
-  const st::Model model = as_model(problem);
+  st::Model model = as_model(problem);
   const st::Penalties penalties{problem["lambda"], problem["mu"]};
   const st::Stopping stopping{control["tol"], Rcpp::as<int>(control["max_iter"])};
   const st::Fit fit = with_context(
       control["threads"],
       [&](const st::Context& context) {
-        return st::fit(context, data, model, penalties, stopping, view(start));
+        return st::fit(context, data, std::move(model), penalties, stopping, view(start));
       },
       control["progress"]);
   return Rcpp::List::create(
@@ -268,11 +270,11 @@ Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control,
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_expand(const Rcpp::NumericVector& w, const Rcpp::List& factors,
                                int threads) {
-  const st::Factors matrices = as_factors(factors);
+  st::Factors matrices = as_factors(factors);
   // R allocates before any thread starts, since its errors skip destructors.
   Rcpp::NumericVector out = new_array(st::product_shape(shape_of(w), matrices));
   with_context(threads, [&](const st::Context& context) {
-    st::ModeProduct(context, shape_of(w), matrices)
+    st::ModeProduct(context, shape_of(w), std::move(matrices))
         .apply(view(w), Eigen::Map<st::Vector>(out.begin(), out.size()));
   });
   return out;
@@ -381,6 +383,11 @@ Rcpp::NumericVector cpp_level_moments(const Rcpp::List& data, const Rcpp::Intege
                                       const Rcpp::NumericVector& scale) {
   return as_array(
       st::level_moments(as_readings(data, center, scale), {levels.begin(), levels.end()}));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_level_counts(SEXP values, int mode) {
+  return as_vector(st::level_counts(read_only(values), shape_of(values), mode - 1));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -78,7 +78,7 @@ section_baseline <- function() {
   rows <- measure_each(field_cases(), race_columns, function(case) {
     fit <- std_cv(case$x, adapt = 0, control = one_thread())$fit
     x <- (case$x - for_each_cell(fit$center, case$x)) / for_each_cell(fit$scale, case$x)
-    limit <- function(ours) min(200 * ours, 3)
+    limit <- function(ours) min(200 * ours, 10)
     race_baseline(x, fit$basis, fit$lambda, fit$mu, 10^-c(3, 2, 4, 1, 5), limit)
   })
   verdict("baseline: paper's iteration / ours, geometric mean", geometric_mean(rows$ratio), ">=",
@@ -86,17 +86,19 @@ section_baseline <- function() {
   )
 }
 
-# softImpute's time at the loosest threshold that reaches the target. Only that run is counted.
-softimpute_seconds <- function(x, type, rank, lambda, reaches, limit) {
+# softImpute at the loosest threshold that reaches the target, or NULL if none does in time.
+loosest_softimpute <- function(setting, rank, lambda, reaches, limit) {
   for (thresh in 10^-(3:12)) {
-    set.seed(1)
-    run <- timed_within(limit, softImpute::softImpute(x, rank, lambda, type, thresh, maxit = 1e5))
-    if (is.null(run$value)) break
-    if (reaches(run$value)) {
-      return(run$seconds)
+    work <- function() {
+      set.seed(1)
+      softImpute::softImpute(setting$x, rank, lambda, setting$type, thresh, maxit = 1e5)
+    }
+    fit <- timed_within(limit, work())$value
+    if (is.null(fit)) break
+    if (reaches(fit)) {
+      return(work)
     }
   }
-  Inf
 }
 
 # softImpute minimises RSS / 2 + lambda |Z|_*, which is n times our objective at Z = size * W.
@@ -108,22 +110,29 @@ race_softimpute <- function(size, missing) {
   n <- sum(!is.na(x))
   # The spectral norm of the observed noise.
   lambda <- 2 * sqrt(n / size)
-  pace <- set_pace(function(control) {
+  solve <- function(control) {
     std_fit(x, lambda * size / n, basis = basis_identity(), center = FALSE, control = control)
-  })
+  }
+  pace <- set_pace(solve)
   reaches <- function(fit) {
     rss <- sum((x - fit$u %*% (fit$d * t(fit$v)))^2, na.rm = TRUE)
     (rss / 2 + lambda * sum(fit$d)) / n <= pace$target
   }
-  sparse <- methods::as(x, "Incomplete")
-  settings <- list(
-    "als, sparse" = list(sparse, "als"), "als, dense" = list(x, "als"),
-    "svd, sparse" = list(sparse, "svd"), "svd, dense" = list(x, "svd")
-  )
-  rank <- max(pace$optimum$ranks) + 5
-  race(pace, settings, patience(min(10 * pace$seconds, 15)), function(setting, limit) {
-    softimpute_seconds(setting[[1]], setting[[2]], rank, lambda, reaches, limit)
-  })
+  inputs <- list(dense = x, sparse = methods::as(x, "Incomplete"))
+  settings <- expand.grid(form = names(inputs), type = c("als", "svd"), stringsAsFactors = FALSE)
+  limit <- patience(min(10 * pace$seconds, 15))
+  rivals <- Map(function(type, form) {
+    setting <- list(x = inputs[[form]], type = type)
+    loosest_softimpute(setting, max(pace$optimum$ranks) + 5, lambda, reaches, limit)
+  }, settings$type, settings$form)
+  names(rivals) <- paste0(settings$type, ", ", settings$form)
+  rivals <- Filter(Negate(is.null), rivals)
+  if (length(rivals) == 0) {
+    return(list(pace$seconds, limit, limit / pace$seconds, "none", TRUE))
+  }
+  seconds <- seconds_in_turn(c(function() solve(one_thread()), rivals), rounds = 5)
+  best <- which.min(seconds[-1])
+  list(seconds[1], seconds[-1][best], seconds[-1][best] / seconds[1], names(best), FALSE)
 }
 
 section_softimpute <- function() {

@@ -27,11 +27,9 @@ sample_cases <- function() {
 }
 
 section_threads <- function() {
-  seconds_on <- function(threads, x) {
-    median_seconds(function() std_cv(x, control = std_control(threads = threads)))
-  }
+  tuning_on <- function(threads, x) function() std_cv(x, control = std_control(threads = threads))
   rows <- measure_each(sample_cases(), c("one_s", "two_s", "ratio"), jobs = 1, function(case) {
-    seconds <- vapply(1:2, seconds_on, 0, x = case$x)
+    seconds <- seconds_in_turn(lapply(1:2, tuning_on, case$x), rounds = 5)
     c(seconds, seconds[1] / seconds[2])
   })
   verdict("threads: std_cv on one / on two, geometric mean", geometric_mean(rows$ratio), ">=",

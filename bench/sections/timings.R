@@ -18,23 +18,28 @@ dgemm_rate <- function() {
   2e9 / median_seconds(function() a %*% a)
 }
 
-# `allocate_s` is what R takes to make an empty array of the result's size.
+# Last, the time of the garbage collection that R runs before it allocates so large a result.
+time_grid <- function(extent, full_rank) {
+  x <- synthetic_array(rep(64, length(extent)))
+  fit <- if (full_rank) std_fit(x, 0, 1e-4, control = one_thread()) else synthetic_fit(x)
+  grid <- lapply(extent, function(n) seq(1, 64, length.out = n))
+  collecting <- gc.time()[3]
+  seconds <- median_seconds(function() predict(fit, grid = grid), least = 15)
+  collecting <- (gc.time()[3] - collecting) / 15
+  products <- expansion_flops(dim(coef(fit)), extent) / dgemm_rate()
+  c(seconds, products, seconds / products, collecting)
+}
+
+# Each in a process of its own, since a collection takes longer the more has been loaded.
 section_predict <- function() {
-  rate <- dgemm_rate()
-  cat(sprintf("dgemm runs at %.1f GFLOP/s\n", rate / 1e9))
+  cat(sprintf("dgemm runs at %.1f GFLOP/s\n", dgemm_rate() / 1e9))
   grids <- name_shapes(c(2000, 2000), c(200, 200, 100), c(400, 400, 100))
   # A low rank saves most of the products, so the ridge fits are the harder test.
   grids <- c(grids, stats::setNames(grids, paste0(names(grids), ", full rank")))
   grids <- Map(list, extent = grids, full_rank = endsWith(names(grids), "rank"))
-  columns <- c("predict_s", "products_s", "ratio", "allocate_s")
+  columns <- c("predict_s", "products_s", "ratio", "collecting_s")
   rows <- measure_each(grids, columns, jobs = 1, function(setting) {
-    extent <- setting$extent
-    x <- synthetic_array(rep(64, length(extent)))
-    fit <- if (setting$full_rank) std_fit(x, 0, 1e-4, control = one_thread()) else synthetic_fit(x)
-    grid <- lapply(extent, function(n) seq(1, 64, length.out = n))
-    seconds <- median_seconds(function() predict(fit, grid = grid))
-    products <- expansion_flops(dim(coef(fit)), extent) / rate
-    c(seconds, products, seconds / products, median_seconds(function() numeric(prod(extent))))
+    in_new_process(call("time_grid", setting$extent, setting$full_rank))
   })
   verdict("predict: time / its products' at the dgemm rate, worst case", max(rows$ratio),
     must = 2, aim = 1.2
@@ -84,6 +89,11 @@ cost_of_fit <- function(extent, ...) {
   cost_of(function() synthetic_fit(x, ...))
 }
 
+seconds_of_fit <- function(extent, ...) {
+  x <- synthetic_array(extent)
+  median_seconds(function() synthetic_fit(x, ...), least = 5)
+}
+
 cost_of_tuning <- function(extent) {
   x <- synthetic_array(extent)
   cost_of(function() std_cv(x, control = one_thread()))
@@ -110,11 +120,12 @@ section_shapes <- function() {
 section_scaling <- function() {
   shapes <- name_shapes(c(100, 100, 400), c(200, 20000), c(2, 2, 500000))
   columns <- c("seconds", "megabytes", "time_ratio", "memory_ratio")
-  rows <- measure_each(shapes, columns, function(extent) {
+  rows <- measure_each(shapes, columns, jobs = 1, function(extent) {
     basis <- lapply(pmin(extent, 20), basis_cosine, decay = 1.5)
     tenth <- replace(extent, length(extent), extent[length(extent)] / 10)
     costs <- lapply(list(tenth, extent), function(size) {
-      unlist(in_new_process(call("cost_of_fit", size, basis = basis)))
+      memory <- in_new_process(call("cost_of_fit", size, basis = basis), reuse_memory = FALSE)
+      c(in_new_process(call("seconds_of_fit", size, basis = basis)), memory$megabytes)
     })
     c(costs[[2]], costs[[2]] / costs[[1]])
   })

@@ -10,14 +10,17 @@ blas_folders <- function(blas) {
 }
 
 # The value of `call` in a new R process with one BLAS thread, or NULL after `timeout` seconds.
-# Its virtual memory is capped at `kilobytes`, if given.
-in_new_process <- function(call, blas = "openblas", timeout = 0, kilobytes = NULL) {
+# Its virtual memory is capped at `kilobytes`, if given. Unless it is to `reuse_memory`, it hands
+# freed blocks back to the system, so that a small job cannot hide in what was freed before it.
+in_new_process <- function(call, blas = "openblas", timeout = 0, kilobytes = NULL,
+                           reuse_memory = TRUE) {
   file <- tempfile()
   saveRDS(call, file)
   search_path <- function(folders) shQuote(paste(folders, collapse = ":"))
   settings <- c(
     if (!is.null(kilobytes)) sprintf("ulimit -v %.0f &&", kilobytes),
     "OPENBLAS_NUM_THREADS=1",
+    if (!reuse_memory) "MALLOC_MMAP_THRESHOLD_=65536",
     paste0("R_LIBS=", search_path(.libPaths())),
     paste0("R_LD_LIBRARY_PATH=", search_path(c(blas_folders(blas), R.home("lib"))))
   )

@@ -6,13 +6,19 @@ timed <- function(code) {
   list(value = code, seconds = now() - start)
 }
 
-# The median seconds of `work()`, repeated while that is cheap.
-median_seconds <- function(work, budget = 0.5, most = 15) {
+# The median seconds of `work()`, run `least` times and then again while that is cheap.
+median_seconds <- function(work, least = 1, budget = 0.5, most = 15) {
   seconds <- numeric()
-  while (sum(seconds) < budget && length(seconds) < most) {
+  while (length(seconds) < least || (sum(seconds) < budget && length(seconds) < most)) {
     seconds <- c(seconds, timed(work())$seconds)
   }
   median(seconds)
+}
+
+# The median seconds of each of `works`. They take turns, so that a slow spell hits them alike.
+seconds_in_turn <- function(works, rounds) {
+  seconds <- replicate(rounds, vapply(works, function(work) timed(work())$seconds, 0))
+  apply(seconds, 1, median)
 }
 
 # As timed(), but the value is NULL if `code` fails or is stopped at the limit.

@@ -11,7 +11,8 @@ namespace smoothtucker {
 // A v towards the reflection 2 z - s.
 class Block {
  public:
-  explicit Block(Index size) : s(allocate(size)), z(allocate(size)) { s.setZero(); }
+  Block(Executor& executor, Index size)
+      : s(evaluate_large(executor, Vector::Zero(size))), z(allocate(size)) {}
   virtual ~Block() = default;
   Block(Block&&) = default;
 

@@ -2,17 +2,17 @@
 
 #include <cmath>
 
+#include "descent.h"
+
 namespace smoothtucker {
 
 namespace {
 constexpr double kTiny = std::numeric_limits<double>::min();
 }  // namespace
 
-CellLoss::CellLoss(const Context& context, const Observations& data, const Factors& bases,
+CellLoss::CellLoss(const Context& context, const Observations& data, Factors bases,
                    const std::vector<Vector>& level_weights)
-    : DataTerm(context, data, bases, level_weights, data.values.size()),
-      context_(context),
-      data_(data),
+    : DataTerm(context, data, std::move(bases), level_weights, data.values.size()),
       stiffness_(allocate(size())),
       scratch_(allocate(size())) {
   std::vector<Vector> roots;
@@ -72,8 +72,13 @@ void CellLoss::start_from(const VectorIn& fitted) {
   });
 }
 
-double CellLoss::largest_cell(const Eigen::Ref<const Eigen::VectorXf>& move) const {
-  return (move.cast<double>().array().abs() / root_.array().max(kTiny)).maxCoeff();
+bool CellLoss::moves_a_cell(const Eigen::Ref<const Eigen::VectorXf>& move, double limit) const {
+  return 0 < context_.executor.sum_pieces(size(), 0.0, [&](Index first, Index n) {
+    return sum_in_lanes(n, [limit, by = move.data() + first, root = &root_[first]](Index i) {
+      const double excess = std::abs(by[i]) - limit * root[i];
+      return excess + std::abs(excess);
+    });
+  });
 }
 
 double CellLoss::cell_loss(Index i, double x) const {
@@ -107,7 +112,26 @@ Misfit CellLoss::misfit(const VectorIn& v) {
 }
 
 DualPoint CellLoss::dual_point(const VectorIn& /*v*/) {
-  Vector slopes = evaluate_large(multiplier().cwiseProduct(root_));
+  return dual_point_at(evaluate_large(context_.executor, multiplier().cwiseProduct(root_)));
+}
+
+// The slopes change as if the fit had moved by x, where (H + shift) x = surplus. Huber's loss has
+// none beyond its threshold, unless a bound had already made it so.
+std::optional<DualPoint> CellLoss::dual_point_without(const Vector& surplus, double shift) {
+  constexpr int kMostSteps = 6;
+  Descent descent([this](const Vector& v) { return hessian_times(v, scratch_); }, curvature);
+  descent.aim(surplus, shift);
+  descent.run(context_.executor, 1e-6 * descent.slack(), kMostSteps);
+  gamma.apply(descent.solution(), scratch_);
+  const auto share = data_.weights.array() / data_.total_weight;
+  const auto slopes = multiplier().array() * root_.array();
+  const double threshold = std::min(data_.huber_threshold, std::numeric_limits<double>::max());
+  const auto steepest = slopes.abs().max(share * threshold);
+  const auto moved = (slopes + share * scratch_.array()).min(steepest).max(-steepest);
+  return dual_point_at(evaluate_large(context_.executor, moved.matrix()));
+}
+
+DualPoint CellLoss::dual_point_at(Vector slopes) {
   Vector gradient = gamma.adjoint(slopes);
   gradient *= -1;
   return {std::move(gradient), [this, slopes = std::move(slopes)](double t) {

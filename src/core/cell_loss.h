@@ -10,7 +10,7 @@ namespace smoothtucker {
 // sparsely observed levels from slowing the iteration.
 class CellLoss final : public DataTerm {
  public:
-  CellLoss(const Context& context, const Observations& data, const Factors& bases,
+  CellLoss(const Context& context, const Observations& data, Factors bases,
            const std::vector<Vector>& level_weights);
 
   void prox() override;
@@ -19,17 +19,17 @@ class CellLoss final : public DataTerm {
   void miss(const Vector& v, Piece piece, double gain, float* out) const override;
   void start_from(const VectorIn& fitted) override;
 
-  double largest_cell(const Eigen::Ref<const Eigen::VectorXf>& move) const override;
+  bool moves_a_cell(const Eigen::Ref<const Eigen::VectorXf>& move, double limit) const override;
   Misfit misfit(const VectorIn& v) override;
   DualPoint dual_point(const VectorIn& v) override;
+  std::optional<DualPoint> dual_point_without(const Vector& surplus, double shift) override;
 
  private:
+  DualPoint dual_point_at(Vector slopes);
   void restrain(Piece piece);
   double cell_loss(Index i, double x) const;
   double cell_conjugate(Index i, double slope) const;
 
-  const Context& context_;
-  const Observations& data_;
   Vector root_;
   Vector stiffness_;  // the loss's curvature in z: w / (n root^2)
   Vector scratch_;    // by cell: root (2 z - s) after prox(), and Gamma v after map()

@@ -23,16 +23,22 @@ Vector DataTerm::coefficients_of(const VectorIn& fitted) {
   return gamma.adjoint(weighted).array() / (spectrum.array() + 1e-14 * spectrum.maxCoeff());
 }
 
+Vector DataTerm::hessian_times(const VectorIn& v, Vector& cells) {
+  gamma.apply(v, cells);
+  assign(context_.executor, cells, cells.cwiseProduct(data_.weights) * (1 / data_.total_weight));
+  return gamma.adjoint(cells);
+}
+
 std::unique_ptr<DataTerm> make_data_term(const Context& context, const Observations& data,
-                                         const Factors& bases) {
-  if (data.summary) return std::make_unique<SummaryLoss>(context, data, bases);
+                                         Factors bases) {
+  if (data.summary) return std::make_unique<SummaryLoss>(context, data, std::move(bases));
   // Bounds also hold where nothing was observed, so there no level may lose its weight.
   const std::vector<Vector> shares = data.bounded() ? equal_shares(data.shape) : data.level_shares;
   const bool quadratic = !data.bounded() && data.huber_threshold == kInfinity;
   if (quadratic && (all_identities(bases) || data.separable)) {
-    return std::make_unique<QuadraticLoss>(context, data, bases, shares);
+    return std::make_unique<QuadraticLoss>(context, data, std::move(bases), shares);
   }
-  return std::make_unique<CellLoss>(context, data, bases, shares);
+  return std::make_unique<CellLoss>(context, data, std::move(bases), shares);
 }
 
 }  // namespace smoothtucker

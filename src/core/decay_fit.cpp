@@ -60,27 +60,43 @@ std::array<double, 2> fit_constant(const FunctionEvidence& evidence, double ampl
   return {energy / variance + weight * std::log(variance) - std::log(amplitude), variance};
 }
 
-}  // namespace
+struct Scored {
+  DecayFit fit{{0, 1, 1}, 1};
+  double deviance = std::numeric_limits<double>::infinity();
+};
 
-DecayFit fit_decay(const FunctionEvidence& evidence) {
+// A tie goes to the first.
+Scored better(const Scored& first, const Scored& second) {
+  return second.deviance < first.deviance - 1e-9 ? second : first;
+}
+
+Scored fit_rate(const FunctionEvidence& evidence, const Deviance& deviance, double knee) {
   constexpr double kPriceOfShape = 4;  // Akaike's, for the rate and the knee
-  const Deviance deviance(evidence);
-  DecayFit best{{0, 1, 1}, 1};
-  double least = std::numeric_limits<double>::infinity();
-  for (int half_octaves = -2; std::exp2(half_octaves / 2.0) <= evidence.frequency.maxCoeff();
-       ++half_octaves) {
-    const double knee = std::exp2(half_octaves / 2.0);
-    const ArrayXd roughness = (1 + (evidence.frequency / knee).square()).log();
-    for (const double rate : kRates) {
-      const auto [of_rest, amplitude] = deviance.profile(-rate * roughness);
-      const auto [of_constant, constant] = fit_constant(evidence, amplitude);
-      const double total = of_rest + of_constant + (rate > 0 ? kPriceOfShape : 0);
-      if (!(total < least - 1e-9)) continue;
-      least = total;
-      best = {{rate, rate > 0 ? knee : 1, std::sqrt(constant / amplitude)}, amplitude};
-    }
+  const ArrayXd roughness = (1 + (evidence.frequency / knee).square()).log();
+  Scored best;
+  for (const double rate : kRates) {
+    const auto [of_rest, amplitude] = deviance.profile(-rate * roughness);
+    const auto [of_constant, constant] = fit_constant(evidence, amplitude);
+    const Decay decay{rate, rate > 0 ? knee : 1, std::sqrt(constant / amplitude)};
+    best =
+        better(best, {{decay, amplitude}, of_rest + of_constant + (rate > 0 ? kPriceOfShape : 0)});
   }
   return best;
+}
+
+}  // namespace
+
+DecayFit fit_decay(Executor& executor, const FunctionEvidence& evidence) {
+  const Deviance deviance(evidence);
+  std::vector<double> knees;
+  for (int half_octaves = -2; std::exp2(half_octaves / 2.0) <= evidence.frequency.maxCoeff();
+       ++half_octaves) {
+    knees.push_back(std::exp2(half_octaves / 2.0));
+  }
+  std::vector<Scored> by_knee(knees.size());
+  executor.for_each(count(knees),
+                    [&](Index i) { by_knee[i] = fit_rate(evidence, deviance, knees[i]); });
+  return std::accumulate(by_knee.begin(), by_knee.end(), Scored{}, better).fit;
 }
 
 }  // namespace smoothtucker

@@ -2,6 +2,7 @@
 #define SMOOTHTUCKER_DECAY_FIT_H
 
 #include "basis.h"
+#include "executor.h"
 
 namespace smoothtucker {
 
@@ -20,7 +21,7 @@ struct DecayFit {
 };
 
 // The decay that the evidence makes most likely.
-DecayFit fit_decay(const FunctionEvidence& evidence);
+DecayFit fit_decay(Executor& executor, const FunctionEvidence& evidence);
 
 }  // namespace smoothtucker
 

@@ -21,16 +21,21 @@ struct ModeEvidence {
   Vector by_function(const Vector& diagonal) const;
 };
 
+struct RidgeFit {
+  Vector w;
+  double mu;
+  double squares;  // the weighted sum of the squared residuals
+};
+
 class Evidence {
  public:
-  // `w` is the solver's ridge fit at `mu`, and `squares` its weighted sum of squared residuals.
-  Evidence(const Observations& data, const DataTerm& term, Vector w, double mu, double squares);
+  Evidence(Executor& executor, const Observations& data, const DataTerm& term, RidgeFit fit);
 
   const Vector& coefficients() const { return w_; }
   const Shape& shape() const { return shape_; }
   double amplitude() const { return amplitude_; }
   double noise() const { return noise_; }
-  double degrees_of_freedom() const { return freedom_.sum(); }
+  double degrees_of_freedom() const { return total_freedom_; }
   // Minus twice the log marginal likelihood per observation, up to a constant.
   double deviance() const { return deviance_; }
 
@@ -44,6 +49,7 @@ class Evidence {
   Factors rotations_;
   Vector w_;
   Vector freedom_;  // of each coefficient: the share of it that the data determine
+  double total_freedom_;
   double amplitude_;
   double noise_;
   double deviance_;

@@ -16,7 +16,11 @@ struct Executor::Job {
   const Task& task;
   Index tasks;
   Index number = 0;
-  Index claimed = 0;
+  // Its owner claims tasks from the front and helpers from the back, so that successive passes over
+  // the same memory find it in the same core's cache.
+  std::thread::id owner = std::this_thread::get_id();
+  Index front = 0;
+  Index back = tasks;
   std::atomic<Index> finished{0};
   std::exception_ptr error = nullptr;
 };
@@ -87,9 +91,9 @@ bool Executor::run_one_task(Index oldest_job) {
                                   [&](const Job* job) { return job->number >= oldest_job; });
   if (found == open_jobs_.end()) return false;
   Job& job = **found;
-  const Index index = job.claimed++;
+  const Index index = job.owner == std::this_thread::get_id() ? job.front++ : --job.back;
   const bool failed = job.error != nullptr;
-  if (job.claimed == job.tasks) {
+  if (job.front == job.back) {
     open_jobs_.erase(found);
     newest_open_job_ = open_jobs_.empty() ? -1 : open_jobs_.back()->number;
   }

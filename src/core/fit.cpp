@@ -17,9 +17,9 @@ Shape tucker_ranks(const Context& context, const Candidate& estimate) {
 
 }  // namespace
 
-Fit fit(const Context& context, const Observations& data, const Model& model,
-        const Penalties& penalties, const Stopping& stopping, const VectorIn& start) {
-  Solver solver(context, data, model, penalties.lambda == 0);
+Fit fit(const Context& context, const Observations& data, Model model, const Penalties& penalties,
+        const Stopping& stopping, const VectorIn& start) {
+  Solver solver(context, data, std::move(model), penalties.lambda == 0);
   if (start.size() > 0) solver.start_from(start, kWarmStep);
   Solution solution = solver.solve(penalties, stopping);
   const Gamma& gamma = solver.data_term().gamma;

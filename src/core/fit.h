@@ -13,8 +13,8 @@ struct Fit {
 };
 
 // Solves one problem, from the cells of an earlier fit if `start` is not empty.
-Fit fit(const Context& context, const Observations& data, const Model& model,
-        const Penalties& penalties, const Stopping& stopping, const VectorIn& start);
+Fit fit(const Context& context, const Observations& data, Model model, const Penalties& penalties,
+        const Stopping& stopping, const VectorIn& start);
 
 }  // namespace smoothtucker
 

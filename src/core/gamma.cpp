@@ -14,12 +14,17 @@ bool has_orthogonal_columns(const Matrix& inner) {
   return (inner.array().abs() <= slack.array()).all();
 }
 
-// The nodes of a summary have weights of both signs.
+// Summed over runs of levels, which spares a copy of a long basis. The nodes of a summary have
+// weights of both signs.
 Matrix inner_products(const Context& context, const Matrix& basis, const Vector& weights) {
-  if (weights.minCoeff() < 0) {
-    return multiply(context, transposed(basis), Matrix(weights.asDiagonal() * basis));
-  }
-  return gram(context, transposed(Matrix(weights.cwiseSqrt().asDiagonal() * basis)));
+  const Matrix zero = Matrix::Zero(basis.cols(), basis.cols());
+  return context.executor.sum_pieces(basis.rows(), zero, [&](Index i, Index n) {
+    const auto rows = basis.middleRows(i, n);
+    const auto by_row = weights.segment(i, n);
+    if (by_row.minCoeff() < 0)
+      return multiply(context, transposed(rows), Matrix(by_row.asDiagonal() * rows));
+    return gram(context, transposed(Matrix(by_row.cwiseSqrt().asDiagonal() * rows)));
+  });
 }
 
 // Functions beyond the number of points can be combined to vanish on all of them. Such a
@@ -33,30 +38,31 @@ Vector rotate(const Context& context, Matrix& basis, const Vector& weights,
   const Matrix inner = inner_products(context, basis, weights);
   if (has_orthogonal_columns(inner)) return inner.diagonal();
   const Spectrum spectrum = symmetric_eigen(context, inner);
-  basis = multiply(context, basis, spectrum.vectors);
+  context.executor.for_pieces(basis.rows(), [&](Index i, Index n) {
+    basis.middleRows(i, n) = multiply(context, basis.middleRows(i, n), spectrum.vectors);
+  });
   rotation = rotation ? multiply(context, *rotation, spectrum.vectors) : spectrum.vectors;
   return spectrum.values.cwiseMax(0);
 }
 
 }  // namespace
 
-Gamma::Gamma(const Context& context, const Shape& cells, const Factors& bases,
+Gamma::Gamma(const Context& context, const Shape& cells, Factors bases,
              const std::vector<Vector>& level_weights)
     : rotations_(bases.size()), spectra_(bases.size()), only_scales_(all_identities(bases)) {
-  Factors rotated = bases;
   Shape shape = cells;
   context.executor.for_each(count(cells), [&](Index k) {
-    spectra_[k] = rotated[k] ? rotate(context, *rotated[k], level_weights[k], rotations_[k])
-                             : Vector(level_weights[k] * static_cast<double>(cells[k]));
+    spectra_[k] = bases[k] ? rotate(context, *bases[k], level_weights[k], rotations_[k])
+                           : Vector(level_weights[k] * static_cast<double>(cells[k]));
     shape[k] = spectra_[k].size();
   });
   for (Index k = 0; k < count(cells); ++k) {
-    if (!rotated[k]) scale_ *= std::sqrt(static_cast<double>(cells[k]));
+    if (!bases[k]) scale_ *= std::sqrt(static_cast<double>(cells[k]));
   }
-  for (std::optional<Matrix>& factor : rotated) {
-    if (factor) *factor *= std::exchange(scale_, 1.0);
+  for (std::optional<Matrix>& factor : bases) {
+    if (factor && scale_ != 1) *factor *= std::exchange(scale_, 1.0);
   }
-  product_.emplace(context, shape, std::move(rotated));
+  product_.emplace(context, shape, std::move(bases));
 }
 
 std::optional<double> Gamma::as_number() const {

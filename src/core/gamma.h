@@ -11,7 +11,7 @@ namespace smoothtucker {
 class Gamma {
  public:
   // An absent basis is sqrt(extent) times the identity.
-  Gamma(const Context& context, const Shape& cells, const Factors& bases,
+  Gamma(const Context& context, const Shape& cells, Factors bases,
         const std::vector<Vector>& level_weights);
 
   const Shape& shape() const { return product_->input_shape(); }

@@ -64,16 +64,13 @@ Vector Learner::fit_at(const Model& model, const Penalties& penalties) {
 double Learner::natural_lambda(const Model& model) {
   if (natural_lambda_) return *natural_lambda_;
   const Vector& w = belief_.evidence->coefficients();
-  double sum = 0;
-  double least = kInfinity;
-  for (Index k = 0; k < count(belief_.evidence->shape()); ++k) {
-    if (model.mode_weights[k] == 0) continue;
-    const double norm = model.mode_weights[k] *
-                        mode_singular_values(context_, w, belief_.evidence->shape(), k).sum();
-    sum += norm;
-    least = std::min(least, norm);
-  }
-  const double norm = model.norm == Norm::kLatent ? least : sum;
+  const Shape& shape = belief_.evidence->shape();
+  Eigen::ArrayXd norms = model.mode_weights;
+  context_.executor.for_each(count(shape), [&](Index k) {
+    if (norms[k] > 0) norms[k] *= mode_singular_values(context_, w, shape, k).sum();
+  });
+  const double least = (model.mode_weights.array() > 0).select(norms, kInfinity).minCoeff();
+  const double norm = model.norm == Norm::kLatent ? least : norms.sum();
   natural_lambda_ = 2 * natural_mu() * (norm > 0 ? w.squaredNorm() / norm : 1);
   return *natural_lambda_;
 }
@@ -122,7 +119,8 @@ void Learner::refit() {
   belief_.fitted = ridge.fitted(solution);
   belief_.step = ridge.data_term().step;
   belief_.evidence = std::make_shared<const Evidence>(
-      data_, ridge.data_term(), std::move(solution.estimate.w), natural_mu(), residual_squares());
+      context_.executor, data_, ridge.data_term(),
+      RidgeFit{std::move(solution.estimate.w), natural_mu(), residual_squares()});
 }
 
 // All modes are updated from the same fit, so their order does not matter.
@@ -139,11 +137,16 @@ void Learner::update(const std::function<double(Index mode)>& update_mode) {
   refit();
 }
 
+// While cautious steps crawl towards a steep decay, every function looks needed.
 void Learner::learn_smoothness(Pace pace) {
+  const bool may_grow = pace == Pace::kBold || !sees_mostly_noise();
   update([&](Index k) {
     ModeBasis& basis = belief_.bases[k];
     if (!basis.learns_smoothness()) return 1.0;
-    return basis.learn_smoothness(context_, belief_.evidence->along(context_, k, false), pace);
+    const ModeEvidence evidence = belief_.evidence->along(context_, k, false);
+    const double factor = basis.learn_smoothness(context_, evidence, pace);
+    if (may_grow) basis.add_needed_functions(evidence);
+    return factor;
   });
 }
 

@@ -46,6 +46,7 @@ class Learner {
 
   // The unit in which a relative change of the error or the deviance is judged.
   double gain_unit() const;
+  bool sees_mostly_noise() const { return gain_unit() < 0.8; }
 
   void adopt(Belief belief);
   const Belief& belief() const { return belief_; }

@@ -137,7 +137,8 @@ void multiply(const Context& context, const Operand& a, const Operand& b, Matrix
   }
   const bool by_rows = out.rows() > out.cols();
   const Index side = by_rows ? out.rows() : out.cols();
-  const Index strip = strip_length(side, out.size() * a.cols);
+  const Index strip = strip_length(
+      side, (out.size() + side * a.cols) * kMultiplicationsPerMove + out.size() * a.cols);
   context.executor.for_each(ceil_divide(side, strip), [&](Index i) {
     const Index first = i * strip;
     const Index n = std::min(strip, side - first);

@@ -36,6 +36,9 @@ struct Operand {
 
 Operand transposed(Operand matrix);
 
+// What reading or writing a number costs beside the arithmetic of a product.
+constexpr Index kMultiplicationsPerMove = 12;
+
 struct Spectrum {
   Vector values;  // largest first
   Matrix vectors;

@@ -54,8 +54,11 @@ std::optional<Matrix> ModeBasis::matrix(const Context& context) const {
     if (!transform_) return std::nullopt;
     return std::sqrt(static_cast<double>(size_)) * *transform_;
   }
-  const Matrix decayed = family_->functions->leftCols(size_) * weights().asDiagonal();
-  return transform_ ? multiply(context, decayed, *transform_) : decayed;
+  const auto functions = family_->functions->leftCols(size_);
+  if (transform_) return multiply(context, functions, Matrix(weights().asDiagonal() * *transform_));
+  auto decayed = allocate<Matrix>(functions.rows(), size_);
+  decayed.noalias() = functions * weights().asDiagonal();
+  return decayed;
 }
 
 // By about 40%. Odd sizes keep sines with their cosines.
@@ -65,21 +68,23 @@ void ModeBasis::grow() {
 
 double ModeBasis::learn_smoothness(const Context& context, const ModeEvidence& evidence,
                                    Pace pace) {
+  if (family_->decay) return 1;
   const Vector expected = evidence.by_function(evidence.expected);
-  double factor = 1;
-  if (!family_->decay) {
-    const DecayFit fit =
-        fit_decay({family_->frequency.head(size_), weights().array().square(),
-                   evidence.observed_by_function(context), expected,
-                   pace == Pace::kBold ? evidence.by_function(evidence.information) : expected});
-    decay_ = fit.decay;
-    factor = fit.amplitude;
-  }
+  const DecayFit fit =
+      fit_decay(context.executor,
+                {family_->frequency.head(size_), weights().array().square(),
+                 evidence.observed_by_function(context), expected,
+                 pace == Pace::kBold ? evidence.by_function(evidence.information) : expected});
+  decay_ = fit.decay;
+  return fit.amplitude;
+}
+
+void ModeBasis::add_needed_functions(const ModeEvidence& evidence) {
+  const Vector expected = evidence.by_function(evidence.expected);
   const bool rough_end_matters = expected.tail(size_ / 4).sum() > kBusyTail * expected.sum();
   if (family_->learn_size && rough_end_matters) {
     size_ = std::min(2 * size_, family_->functions->cols());
   }
-  return factor;
 }
 
 void ModeBasis::drop_idle_functions(const ModeEvidence& evidence) {

@@ -45,6 +45,7 @@ class ModeBasis {
   bool can_grow() const { return size_ < family_->functions->cols(); }
   void grow();
   double learn_smoothness(const Context& context, const ModeEvidence& evidence, Pace pace);
+  void add_needed_functions(const ModeEvidence& evidence);
   void drop_idle_functions(const ModeEvidence& evidence);
   double adapt_spectrum(const Context& context, const ModeEvidence& evidence);
   double adapt_covariance(const Context& context, const ModeEvidence& evidence);

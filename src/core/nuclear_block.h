@@ -2,6 +2,7 @@
 #define SMOOTHTUCKER_NUCLEAR_BLOCK_H
 
 #include "block.h"
+#include "subspace.h"
 #include "tensor.h"
 
 namespace smoothtucker {
@@ -18,6 +19,9 @@ class NuclearBlock final : public Block {
  public:
   NuclearBlock(const Context& context, const Shape& shape, Index mode, double weight);
 
+  // Takes the coefficients of an earlier fit as its state.
+  void start_from(const Vector& w);
+
   void prox() override;
 
   // Adds a piece of gain * (2 z - s) to `out`.
@@ -29,7 +33,7 @@ class NuclearBlock final : public Block {
   Index mode() const { return mode_; }
   double weight() const { return weight_; }
   // Whether the last prox used a full decomposition, so that its multiplier is surely feasible.
-  bool exact() const { return exact_; }
+  bool exact() const { return subspace_.exact(); }
 
   // Orthonormal directions along the mode that span z, the last prox.
   Matrix directions() const;
@@ -40,20 +44,15 @@ class NuclearBlock final : public Block {
   double strength = 0;
 
  private:
-  Spectrum refine_subspace(const Operand& matrix);
-  Spectrum leading_spectrum(const Operand& matrix, double threshold);
   void write_shrunk(const Operand& matrix, const Vector& shrinkage, double* out) const;
 
   const Context& context_;
   Unfolding unfolding_;
   Index mode_;
   double weight_;
-  Matrix subspace_;  // leading singular vectors of the short side: `rank_`, and a few to spare
-  Matrix image_;     // the matrix's transpose times them, if they were tracked
-  Vector unfolded_;  // scratch
-  Index rank_ = 0;
+  Subspace subspace_;
+  Vector unfolded_;  // z, if cells have to move
   double norm_ = 0;  // of z
-  bool exact_ = true;
 };
 
 }  // namespace smoothtucker

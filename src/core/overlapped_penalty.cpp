@@ -31,10 +31,12 @@ Candidate OverlappedPenalty::candidate(const std::vector<Matrix>& directions) co
 
 // For feasible B_k, the optimum is at least dual.value(1) - |Gamma' r - sum B_k|^2 / (4 mu).
 double OverlappedPenalty::ridge_bound(const DualPoint& dual, Rigour rigour) const {
-  Vector rest = evaluate_large(dual.pull);
+  Vector rest = evaluate_large(context_.executor, dual.pull);
   for (const NuclearBlock& block : blocks) {
     const double t =
-        block.exact() ? 1 : block.feasible_scale(evaluate_large(block.multiplier()), rigour);
+        block.exact()
+            ? 1
+            : block.feasible_scale(evaluate_large(context_.executor, block.multiplier()), rigour);
     rest -= t * block.multiplier();
   }
   return dual.value(1) - rest.squaredNorm() / (4 * mu);

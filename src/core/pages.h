@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "types.h"
+#include "executor.h"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -34,11 +34,19 @@ Dense allocate(Index rows, Index cols = 1) {
   return storage;
 }
 
+// Sets a vector that may be large, sharing the work and the first touch of its pages.
 template <typename Expression>
-Vector evaluate_large(const Expression& expression) {
-  Vector storage = allocate(expression.size());
-  VectorOut{storage} = expression;  // through a view, which cannot reallocate
-  return storage;
+void assign(Executor& executor, Vector& out, const Expression& expression) {
+  if (out.size() != expression.size()) out = allocate(expression.size());
+  executor.for_pieces(out.size(),
+                      [&](Index i, Index n) { out.segment(i, n) = expression.segment(i, n); });
+}
+
+template <typename Expression>
+Vector evaluate_large(Executor& executor, const Expression& expression) {
+  Vector out;
+  assign(executor, out, expression);
+  return out;
 }
 
 }  // namespace smoothtucker

@@ -42,7 +42,6 @@ std::unique_ptr<Penalty> make_penalty(const Context& context, const Shape& shape
     if (weights[k] > 0) penalty->blocks.emplace_back(context, shape, k, weights[k]);
   }
   penalty->w = allocate(cell_count(shape));
-  penalty->w.setZero();
   return penalty;
 }
 

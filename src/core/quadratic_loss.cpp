@@ -2,17 +2,18 @@
 
 namespace smoothtucker {
 
-QuadraticLoss::QuadraticLoss(const Context& context, const Observations& data, const Factors& bases,
+QuadraticLoss::QuadraticLoss(const Context& context, const Observations& data, Factors bases,
                              const std::vector<Vector>& level_weights)
-    : DataTerm(context, data, bases, level_weights, 0), context_(context), data_(data) {
+    : DataTerm(context, data, std::move(bases), level_weights, 0) {
   const double share = 1 / data.total_weight;
   const auto weighted = data.weights.cwiseProduct(data.values);
   const std::optional<double> gain = gamma.as_number();
   if (gain) curvature = *gain * *gain * share * data.weights;
   if (gain && !data.summary) {
-    pull = evaluate_large(*gain * share * weighted);
+    pull = evaluate_large(context_.executor, *gain * share * weighted);
   } else {
-    cells_ = data.summary ? evaluate_large(share * data.values) : evaluate_large(share * weighted);
+    cells_ = data.summary ? evaluate_large(context_.executor, share * data.values)
+                          : evaluate_large(context_.executor, share * weighted);
     pull = gamma.adjoint(cells_);
   }
 }
@@ -25,13 +26,13 @@ Misfit QuadraticLoss::misfit(const VectorIn& v) {
   return {squares / (2 * data_.total_weight), 0};
 }
 
-Vector QuadraticLoss::descent(const VectorIn& v) {
-  return evaluate_large(pull - curvature.cwiseProduct(v));
+Vector QuadraticLoss::downhill(const VectorIn& v) {
+  return evaluate_large(context_.executor, pull - curvature.cwiseProduct(v));
 }
 
 // r = w (y - Gamma v) / n, for which <r, y> = 2 loss + <Gamma' r, v>.
 DualPoint QuadraticLoss::dual_point(const VectorIn& v) {
-  Vector gradient = descent(v);
+  Vector gradient = downhill(v);
   const double loss = misfit(v).loss;
   const double alignment = 2 * loss + gradient.dot(v);
   return {std::move(gradient), [=](double t) { return t * alignment - t * t * loss; }};

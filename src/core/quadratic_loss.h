@@ -10,7 +10,7 @@ namespace smoothtucker {
 // the array.
 class QuadraticLoss : public DataTerm {
  public:
-  QuadraticLoss(const Context& context, const Observations& data, const Factors& bases,
+  QuadraticLoss(const Context& context, const Observations& data, Factors bases,
                 const std::vector<Vector>& level_weights);
 
   void prox() override {}
@@ -20,10 +20,8 @@ class QuadraticLoss : public DataTerm {
 
  protected:
   // Minus the gradient.
-  virtual Vector descent(const VectorIn& v);
+  virtual Vector downhill(const VectorIn& v);
 
-  const Context& context_;
-  const Observations& data_;
   Vector cells_;  // scratch
 };
 

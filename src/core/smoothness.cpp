@@ -7,7 +7,6 @@ namespace smoothtucker {
 namespace {
 
 constexpr double kWorthARound = 0.02;  // in deviance per observation: 1% of the error
-constexpr double kMostlyNoise = 0.8;   // as a gain unit
 constexpr int kMostRounds = 25;
 
 // Whether the fit's two ends are as close as neighbouring levels, and closer than distant ones.
@@ -75,12 +74,22 @@ bool choose_periodic_modes(const Context& context, const std::vector<ModeOptions
   return true;
 }
 
-void climb(Learner& learner, int least_rounds, Pace pace = Pace::kCautious) {
+// Where noise dominates, cautious steps crawl. They give way to bold ones once the noise is known,
+// or has had all the rounds that it is worth.
+void climb(Learner& learner, int least_rounds) {
+  Pace pace = Pace::kCautious;
   for (int round = 1; round <= kMostRounds; ++round) {
-    const double before = learner.deviance();
+    const double deviance = learner.deviance();
+    const double noise = learner.belief().noise;
     learner.learn_smoothness(pace);
-    const double gain = (before - learner.deviance()) / learner.gain_unit();
-    if (round >= least_rounds && gain < kWorthARound) break;
+    const bool stalled =
+        round >= least_rounds && deviance - learner.deviance() < kWorthARound * learner.gain_unit();
+    const bool noise_is_known = std::abs(learner.belief().noise / noise - 1) < 0.02;
+    if (pace == Pace::kCautious && (stalled || noise_is_known) && learner.sees_mostly_noise()) {
+      pace = Pace::kBold;
+    } else if (stalled) {
+      break;
+    }
   }
 }
 
@@ -122,7 +131,6 @@ void read_modes(const Context& context, const std::vector<ModeOptions>& modes, L
   climb(learner, 3);
   try_even_spacing(modes, first, learner);
   if (choose_periodic_modes(context, modes, learner)) climb(learner, 1);
-  if (learner.gain_unit() < kMostlyNoise) climb(learner, 1, Pace::kBold);
   learner.drop_idle_functions();
 }
 

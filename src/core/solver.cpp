@@ -11,33 +11,12 @@ constexpr Index kReviewEvery = 5;
 // While plain steps shrink the squared residual this fast, a history costs more than it gains.
 constexpr double kBriskPace = 0.4;
 
-// A certificate costs about two iterations, so it is sought only when the residual predicts
-// success, and otherwise at growing intervals. The gap falls roughly as the residual^(3/4).
-class CheckSchedule {
- public:
-  bool due(Index iteration, double residual) const {
-    return iteration >= latest_ || (iteration >= earliest_ && residual <= promising_);
-  }
-
-  void failed(Index iteration, double residual, double shortfall) {
-    earliest_ = iteration + 3;
-    latest_ = iteration + std::max(Index{10}, iteration / 2);
-    promising_ = residual * std::pow(shortfall, -4.0 / 3);
-  }
-
- private:
-  Index earliest_ = 1;
-  Index latest_ = 8;
-  double promising_ = 0;
-};
-
 }  // namespace
 
-Solver::Solver(const Context& context, const Observations& data, const Model& model,
-               bool ridge_only)
+Solver::Solver(const Context& context, const Observations& data, Model model, bool ridge_only)
     : context_(context),
       null_loss_(data.squares / (2 * data.total_weight)),
-      data_(make_data_term(context, data, model.bases)),
+      data_(make_data_term(context, data, std::move(model.bases))),
       penalty_(make_penalty(context, data_->gamma.shape(), model, ridge_only)),
       spans_{{data_.get(), 0}} {
   Index size = data_->size();
@@ -52,9 +31,10 @@ void Solver::start_from(const VectorIn& fitted, double data_step) {
   if (data_->size() > 0) data_->step = data_step;
   data_->start_from(fitted);
   if (penalty_->blocks.empty()) return;
-  const Vector w = data_->coefficients_of(fitted);
-  if (w.norm() > 0) coefficient_norm_ = w.norm();
-  for (NuclearBlock& block : penalty_->blocks) block.s = penalty_->share_of_block() * w;
+  Vector w = data_->coefficients_of(fitted);
+  if (const double norm = w.norm(); norm > 0) coefficient_norm_ = norm;
+  w *= penalty_->share_of_block();
+  for (NuclearBlock& block : penalty_->blocks) block.start_from(w);
 }
 
 // The first steps are large, which keeps the early iterates smooth. Multipliers are proportional to
@@ -102,8 +82,8 @@ bool Solver::balance_step(Span& span) {
 void Solver::review_steps(Index iteration) {
   if (iteration == 1) {
     for (Span& span : spans_) {
-      span.earlier_multiplier = evaluate_large(span.block->multiplier());
-      span.earlier_z = evaluate_large(span.block->z);
+      assign(context_.executor, span.earlier_multiplier, span.block->multiplier());
+      assign(context_.executor, span.earlier_z, span.block->z);
     }
   }
   if (iteration < next_review_) return;
@@ -159,7 +139,10 @@ void Solver::advance(double residual) {
 
 // About the value of the penalties, at no cost.
 double Solver::penalty_scale() {
-  double scale = 2 * penalty_->mu * penalty_->w.squaredNorm();
+  double scale = context_.executor.sum_pieces(penalty_->w.size(), 0.0, [&](Index first, Index n) {
+    return 2 * penalty_->mu *
+           sum_in_lanes(n, [w = &penalty_->w[first]](Index i) { return w[i] * w[i]; });
+  });
   for (const NuclearBlock& block : penalty_->blocks) scale += block.value();
   return scale;
 }
@@ -168,51 +151,8 @@ double Solver::penalty_scale() {
 Solution Solver::estimate(Index iterations) {
   Solution solution;
   solution.iterations = iterations;
-  solution.estimate.w = penalty_->w;
+  solution.estimate.w = evaluate_large(context_.executor, penalty_->w);
   solution.status = Status::kConverged;
-  return solution;
-}
-
-Solution Solver::primal() {
-  std::vector<Matrix> directions;
-  for (const NuclearBlock& block : penalty_->blocks) directions.push_back(block.directions());
-  Candidate candidate = penalty_->candidate(directions);
-  const Misfit misfit = data_->misfit(candidate.w);
-  Solution solution;
-  solution.objective =
-      misfit.loss + lambda_ * candidate.norm + penalty_->mu * candidate.w.squaredNorm();
-  solution.violation = misfit.violation;
-  solution.estimate = std::move(candidate);
-  return solution;
-}
-
-// Dividing by the bound makes the gap no smaller than the excess relative to the optimum.
-void Solver::judge(Solution& solution, double bound, double tolerance) const {
-  const double excess = solution.objective - bound;
-  solution.gap = excess <= 0 ? 0 : excess / std::max(bound, 1e-8 * null_loss_);
-  solution.status = Status::kIterationLimit;
-  if (solution.gap <= tolerance && solution.violation <= tolerance) {
-    solution.status = Status::kConverged;
-  } else if (bound > 1e6 * (solution.objective + null_loss_)) {
-    solution.status = Status::kInfeasible;  // the dual is running off to infinity
-  }
-}
-
-// A proof needs full decompositions, so it is attempted only if a hopeful bound would do, or if
-// the solution is `final` in any case.
-Solution Solver::certify(double tolerance, bool final) {
-  Solution solution = primal();
-  const DualPoint dual = data_->dual_point(penalty_->w);
-  judge(solution, penalty_->lower_bound(dual, {false}), tolerance);
-  const bool proven = std::all_of(penalty_->blocks.begin(), penalty_->blocks.end(),
-                                  std::mem_fn(&NuclearBlock::exact));
-  if (!proven && (final || solution.status != Status::kIterationLimit)) {
-    // Scaling the dual point down by a margin costs about that share of the nuclear norm's term.
-    const double spare = std::max(tolerance - solution.gap, 0.1 * tolerance);
-    const double share = std::max(0.25, lambda_ * solution.estimate.norm / solution.objective);
-    judge(solution, penalty_->lower_bound(dual, {true, 0.9 * spare / share}), tolerance);
-  }
-  context_.progress.gap = solution.gap;
   return solution;
 }
 
@@ -221,8 +161,8 @@ Solution Solver::certify(double tolerance, bool final) {
 bool Solver::settled(double residual, double tolerance) {
   const double allowance = tolerance * penalty_scale();
   if (!(residual <= allowance * std::min(1.0, data_->step))) return false;
-  const double worst = data_->largest_cell(anderson_->residual({0, data_->size()})) / kRelaxation;
-  return worst * worst <= 600 * allowance * data_->step;
+  const double limit = kRelaxation * std::sqrt(600 * allowance * data_->step);
+  return !data_->moves_a_cell(anderson_->residual({0, data_->size()}), limit);
 }
 
 Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
@@ -230,7 +170,7 @@ Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
   anderson_->restart();
   next_review_ = kReviewEvery;
   brisk_residual_ = kInfinity;
-  CheckSchedule schedule;
+  Certifier certifier({*data_, *penalty_, lambda_, null_loss_}, stopping.tolerance);
   const bool split =
       spans_.back().block->size() > 0;  // if not, the linear solve is the whole problem
   for (Index iteration = 1;; ++iteration, ++context_.progress.iterations) {
@@ -239,12 +179,10 @@ Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
     const bool last = iteration == stopping.max_iterations || (!split && !data_->slack());
     if (!stopping.certified) {
       if (last || settled(residual, stopping.tolerance)) return estimate(iteration);
-    } else if (last || !split || schedule.due(iteration, residual)) {
-      Solution solution = certify(stopping.tolerance, last);
-      solution.iterations = iteration;
+    } else if (last || !split || certifier.due(iteration, residual)) {
+      Solution solution = certifier.certify(iteration, residual, last);
+      context_.progress.gap = solution.gap;
       if (last || solution.status != Status::kIterationLimit) return solution;
-      schedule.failed(iteration, residual,
-                      std::max(solution.gap, solution.violation) / stopping.tolerance);
     }
     if (split) advance(residual);
   }

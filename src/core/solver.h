@@ -2,7 +2,7 @@
 #define SMOOTHTUCKER_SOLVER_H
 
 #include "anderson.h"
-#include "penalty.h"
+#include "certificate.h"
 
 namespace smoothtucker {
 
@@ -13,19 +13,8 @@ struct Stopping {
   bool certified = true;
 };
 
-enum class Status { kConverged, kIterationLimit, kInfeasible };
-
 // The step of the data term, relative to its curvature, when the start is already close.
 constexpr double kWarmStep = 0.2;
-
-struct Solution {
-  Candidate estimate;  // in the rotated coordinates of Gamma
-  double objective = kInfinity;
-  double gap = kInfinity;  // relative
-  double violation = 0;
-  Index iterations = 0;
-  Status status = Status::kIterationLimit;
-};
 
 // ADMM on a sum of blocks, in Douglas-Rachford form, so that warm starts and acceleration see only
 // the blocks' states. Successive calls of solve() continue from one another, which makes a
@@ -34,7 +23,7 @@ class Solver {
  public:
   // `data` must outlive the solver, and its values should be of order 1. With `ridge_only`, every
   // lambda must be 0, and otherwise none.
-  Solver(const Context& context, const Observations& data, const Model& model, bool ridge_only);
+  Solver(const Context& context, const Observations& data, Model model, bool ridge_only);
 
   // Starts from the cells of an earlier fit, which may have had other bases or observations.
   void start_from(const VectorIn& fitted, double data_step);
@@ -62,12 +51,9 @@ class Solver {
   double penalty_scale();
   bool settled(double residual, double tolerance);
   Solution estimate(Index iterations);
-  Solution primal();
-  void judge(Solution& solution, double bound, double tolerance) const;
-  Solution certify(double tolerance, bool final);
 
   const Context& context_;
-  double null_loss_;  // the mean square of the data over 2, which sets the scale of "negligible"
+  double null_loss_;
   std::unique_ptr<DataTerm> data_;
   std::unique_ptr<Penalty> penalty_;
   std::vector<Span> spans_;  // the data term's, then the nuclear blocks'

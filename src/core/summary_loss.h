@@ -1,6 +1,7 @@
 #ifndef SMOOTHTUCKER_SUMMARY_LOSS_H
 #define SMOOTHTUCKER_SUMMARY_LOSS_H
 
+#include "descent.h"
 #include "quadratic_loss.h"
 
 namespace smoothtucker {
@@ -10,24 +11,16 @@ namespace smoothtucker {
 // conjugate gradients that the diagonal curvature preconditions.
 class SummaryLoss final : public QuadraticLoss {
  public:
-  SummaryLoss(const Context& context, const Observations& data, const Factors& bases);
+  SummaryLoss(const Context& context, const Observations& data, Factors bases);
 
-  void start_from(const VectorIn& fitted) override;
+  void start_from(const VectorIn& fitted) override { descent_.start_from(coefficients_of(fitted)); }
   void correct(double shift, Vector& w) override;
-  std::optional<double> slack() const override { return slack_; }
+  std::optional<double> slack() const override { return descent_.slack(); }
 
  private:
-  Vector descent(const VectorIn& v) override { return pull - hessian_times(v); }
-  Vector hessian_times(const VectorIn& v);
-  bool descend(const Vector& diagonal, Vector& residual);
+  Vector downhill(const VectorIn& v) override { return pull - hessian_times(v, cells_); }
 
-  Vector solution_;  // of the last linear solve, and the start of the next
-  Vector image_;     // H solution_
-  // While the system stays the same, as it does without a nuclear norm, the descent carries on.
-  double shift_ = 0;
-  Vector right_;
-  Vector direction_;
-  double slack_ = 0;
+  Descent descent_;  // holds the last linear solve, which starts the next
 };
 
 }  // namespace smoothtucker

@@ -24,7 +24,6 @@ ModeProduct::ModeProduct(const Context& context, Shape shape, Factors factors)
 }
 
 double ModeProduct::cost(bool first_mode_first) const {
-  constexpr double kMultiplicationsPerMove = 12;
   auto cells = static_cast<double>(cell_count(input_));
   double total = 0;
   for (Index i = 0; i < count(steps_); ++i) {

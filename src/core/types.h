@@ -41,6 +41,3 @@ inline Index ceil_divide(Index a, Index b) { return (a + b - 1) / b; }
 }  // namespace smoothtucker
 
 #endif
-#ifndef KNOB
-#define KNOB(n, d) (getenv(n) ? atof(getenv(n)) : (d))
-#endif

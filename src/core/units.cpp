@@ -1,21 +1,41 @@
 #include "units.h"
 
+#include <array>
 #include <cmath>
 
 namespace smoothtucker {
 
 namespace {
 
+// A cell of the full tensor, by its level along each mode.
+class Place {
+ public:
+  Place(const Shape& shape, Index cell) : levels(shape.size(), 0), shape_(shape) { advance(cell); }
+
+  // Divides only when a step passes more than the end of a mode, as most do not.
+  void advance(Index cells) {
+    for (Index k = 0; cells > 0 && k < count(shape_); ++k) {
+      levels[k] += cells;
+      cells = levels[k] < shape_[k] ? 0 : levels[k] == shape_[k] ? 1 : levels[k] / shape_[k];
+      levels[k] -= cells * shape_[k];
+    }
+  }
+
+  Shape levels;
+
+ private:
+  const Shape& shape_;
+};
+
 // Reads a repeated tensor from one cell of the full one onwards, for as long as the step is even.
 class Cursor {
  public:
-  Cursor(const Repeated& tensor, const Shape& shape, Index cell)
+  Cursor(const Repeated& tensor, const Place& place)
       : values_(tensor.values), step_(tensor.shape[0] > 1 ? 1 : 0) {
     Index stride = 1;
-    for (Index k = 0; k < count(shape); ++k) {
-      if (tensor.shape[k] > 1) first_ += cell % shape[k] * stride;
+    for (Index k = 0; k < count(place.levels); ++k) {
+      if (tensor.shape[k] > 1) first_ += place.levels[k] * stride;
       stride *= tensor.shape[k];
-      cell /= shape[k];
     }
   }
 
@@ -42,21 +62,29 @@ Index run_length(std::initializer_list<const Repeated*> tensors, const Shape& sh
   return length;
 }
 
-// Calls visit(cell, level, value, weight) for each observed cell.
+// Calls visit(cell, level, value, weight) for each observed cell. They are listed first, without a
+// branch, since scattered gaps would have every other one mispredicted.
 template <typename Visit>
 void for_each_reading(const Readings& readings, const Shape& level_shape, const Visit& visit) {
-  const Shape& shape = readings.shape;
   const Repeated levels{nullptr, level_shape};
-  const Index run = run_length({&readings.center, &readings.scale, &levels}, shape);
-  const Index cells = cell_count(shape);
-  for (Index first = 0; first < cells; first += run) {
-    const Cursor center(readings.center, shape, first);
-    const Cursor scale(readings.scale, shape, first);
-    const Cursor level(levels, shape, first);
-    for (Index i = 0, cell = first; i < run; ++i, ++cell) {
-      if (std::isnan(readings.values[cell])) continue;
-      visit(cell, level.position(i), (readings.values[cell] - center[i]) / scale[i],
-            readings.weights == nullptr ? 1 : readings.weights[cell]);
+  const Index run = run_length({&readings.center, &readings.scale, &levels}, readings.shape);
+  const Index cells = cell_count(readings.shape);
+  std::array<Index, 512> seen;
+  Place place(readings.shape, 0);
+  for (Index first = 0; first < cells; first += run, place.advance(run)) {
+    const Cursor center(readings.center, place);
+    const Cursor scale(readings.scale, place);
+    const Cursor level(levels, place);
+    for (Index next = 0; next < run;) {
+      Index found = 0;
+      for (const Index end = std::min(run, next + count(seen)); next < end; ++next) {
+        seen[found] = next;
+        found += static_cast<Index>(!std::isnan(readings.values[first + next]));
+      }
+      std::for_each_n(seen.begin(), found, [&](Index i) {
+        visit(first + i, level.position(i), (readings.values[first + i] - center[i]) / scale[i],
+              readings.weights == nullptr ? 1 : readings.weights[first + i]);
+      });
     }
   }
 }
@@ -89,6 +117,19 @@ Matrix level_moments(const Readings& readings, const Shape& levels) {
   return moments;
 }
 
+Vector level_counts(const double* values, const Shape& shape, Index mode) {
+  const Index before = cell_count({shape.begin(), shape.begin() + mode});
+  Vector counts = Vector::Zero(shape[mode]);
+  for (const double* end = values + cell_count(shape); values != end;) {
+    for (Index level = 0; level < shape[mode]; ++level, values += before) {
+      Index seen = 0;
+      for (Index i = 0; i < before; ++i) seen += static_cast<Index>(!std::isnan(values[i]));
+      counts[level] += static_cast<double>(seen);
+    }
+  }
+  return counts;
+}
+
 void standardise(const Readings& readings, VectorOut values, VectorOut weights) {
   values.setZero();
   weights.setZero();
@@ -102,12 +143,13 @@ void standardise(const Readings& readings, VectorOut values, VectorOut weights) 
 void restore_units(Executor& executor, const Units& units, const Shape& shape, VectorOut values) {
   const Index run = run_length({&units.center, &units.scale, &units.lower, &units.upper}, shape);
   executor.for_pieces(values.size(), [&](Index first, Index length) {
+    Place place(shape, first);
     for (Index cell = first; cell < first + length;) {
       const Index n = std::min(first + length - cell, run - cell % run);
-      const Cursor center(units.center, shape, cell);
-      const Cursor scale(units.scale, shape, cell);
-      const Cursor lower(units.lower, shape, cell);
-      const Cursor upper(units.upper, shape, cell);
+      const Cursor center(units.center, place);
+      const Cursor scale(units.scale, place);
+      const Cursor lower(units.lower, place);
+      const Cursor upper(units.upper, place);
       auto piece = values.segment(cell, n).array();
       if (center.is_constant() && scale.is_constant()) {
         piece = center[0] + scale[0] * piece;
@@ -118,6 +160,7 @@ void restore_units(Executor& executor, const Units& units, const Shape& shape, V
         for (Index i = 0; i < n; ++i) piece[i] = std::min(std::max(piece[i], lower[i]), upper[i]);
       }
       cell += n;
+      place.advance(n);
     }
   });
 }

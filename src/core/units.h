@@ -35,6 +35,9 @@ struct Readings {
 // of observations, their weight, their mean, and their mean square about it.
 Matrix level_moments(const Readings& readings, const Shape& levels);
 
+// The number of cells that are not NaN at each level of a mode.
+Vector level_counts(const double* values, const Shape& shape, Index mode);
+
 // Writes every cell's value and weight, with zeros where it is missing.
 void standardise(const Readings& readings, VectorOut values, VectorOut weights);
 

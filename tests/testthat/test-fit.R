@@ -33,6 +33,51 @@ test_that("the gap is honest long before convergence", {
   }
 })
 
+test_that("the gap stays honest when the data take over the multipliers' surplus", {
+  x <- example_array(c(6, 5, 4), "random")
+  x[which(!is.na(x))[c(3, 30)]] <- c(4, -5)
+  options <- list(
+    list(lower = 0, upper = 0.6), list(loss = "huber", threshold = 0.1),
+    list(loss = "huber", threshold = 0.1, lower = 0, penalty = "latent"),
+    list(lambda = 0, mu = 1e-3, upper = 0.6)
+  )
+  for (option in options) {
+    stopped_at <- function(iterations) {
+      control <- std_control(tol = 1e-12, max_iter = iterations)
+      usual <- list(x = x, lambda = 0.002, basis = basis_cosine(3), control = control)
+      suppressWarnings(do.call(std_fit, utils::modifyList(usual, option)))
+    }
+    best <- oracle_solve(oracle_problem(stopped_at(1), x), iterations = 20000)$objective
+    for (fit in lapply(c(25, 40, 80), stopped_at)) {
+      expect_lte(fit$objective / (1 + fit$gap), best * (1 + 1e-7))
+    }
+  }
+})
+
+test_that("the gap is honest while singular values near the threshold are still being found", {
+  withr::local_seed(1)
+  x <- tcrossprod(matrix(rnorm(900), 300), matrix(rnorm(750), 250)) + rnorm(75000)
+  sigma <- svd(x, 0, 0)$d
+  threshold <- mean(sigma[6:7])
+  best <- sum(pmin(sigma, threshold)^2 / 2 + threshold * pmax(sigma - threshold, 0)) / length(x)
+  stopped_at <- function(iterations) {
+    control <- std_control(tol = 1e-7, max_iter = iterations)
+    lambda <- threshold / sqrt(length(x))
+    suppressWarnings(std_fit(x, lambda, 0, basis_identity(), center = FALSE, control = control))
+  }
+  fits <- lapply(c(1, 2, 3, 5, 8, 200), stopped_at)
+  for (fit in fits) expect_gte(fit$gap + 1e-12, fit$objective / best - 1)
+  expect_true(fits[[6]]$converged)
+  expect_equal(unname(fits[[6]]$ranks), c(6, 6))
+})
+
+test_that("a matrix of exactly low rank is recovered, though its Krylov vectors are dependent", {
+  x <- outer(1:120, cos(1:200)) + outer(sin(1:120), 1:200)
+  fit <- std_fit(x, 1, basis = basis_identity(), center = FALSE, control = std_control(1e-10))
+  parts <- svd(x, 2, 2)
+  expect_equal(fitted_cells(fit), parts$u %*% ((parts$d[1:2] - sqrt(length(x))) * t(parts$v)))
+})
+
 test_that("every norm, loss and constraint reaches the oracle's optimum", {
   x <- example_array(c(6, 5, 4), "random")
   x[which(!is.na(x))[c(3, 30)]] <- c(4, -5)
