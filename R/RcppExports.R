@@ -61,6 +61,10 @@ cpp_level_counts <- function(values, mode) {
     .Call(`_smoothtucker_cpp_level_counts`, values, mode)
 }
 
+cpp_empty_levels <- function(x, mode) {
+    .Call(`_smoothtucker_cpp_empty_levels`, x, mode)
+}
+
 cpp_standardise <- function(data, center, scale) {
     .Call(`_smoothtucker_cpp_standardise`, data, center, scale)
 }

@@ -101,3 +101,9 @@ check_distinct <- function(axis) {
 }
 
 is_ordered <- function(axis) axis$kind == "ordered"
+
+# The distances between neighbouring levels. This is called often, and most axes are in order.
+axis_steps <- function(axis) {
+  coords <- if (is.unsorted(axis$coords)) sort(axis$coords) else axis$coords
+  coords[-1] - coords[-length(coords)]
+}

@@ -32,7 +32,7 @@ grid_position <- function(axis, at) {
   inexact <- which(is.na(position))
   if (length(inexact) > 0) {
     nearest <- nearest_level(axis, at[inexact])
-    step <- min(diff(sort(axis$coords)), max(abs(axis$coords)))
+    step <- min(axis_steps(axis), max(abs(axis$coords)))
     close <- which(abs(at[inexact] - axis$coords[nearest]) <= 1e-6 * step)
     position[inexact[close]] <- nearest[close]
   }

@@ -72,7 +72,7 @@ complete_range <- function(range, axis) {
 # With half a step on each side, an even grid is the midpoint rule, under which sines and cosines
 # are exactly orthogonal.
 default_range <- function(axis) {
-  step <- if (length(axis$coords) > 1) stats::median(diff(sort(axis$coords))) else 1
+  step <- if (length(axis$coords) > 1) stats::median(axis_steps(axis)) else 1
   range(axis$coords) + c(-step, step) / 2
 }
 

@@ -28,14 +28,14 @@ mode_recipes <- function(recipe, axis, unordered) {
 
 # Lengths of months and rounded coordinates still count as even.
 is_even <- function(axis) {
-  gaps <- diff(sort(axis$coords))
+  gaps <- axis_steps(axis)
   length(gaps) == 0 || max(gaps) < 1.5 * min(gaps)
 }
 
 # The number of cosines over the recipe's domain that it takes to tell the closest levels apart.
 resolving_size <- function(recipe, axis) {
   steps <- if (is.null(recipe$warp)) {
-    diff(recipe$range) / min(diff(sort(axis$coords)), diff(recipe$range))
+    diff(recipe$range) / min(axis_steps(axis), diff(recipe$range))
   } else {
     max(recipe$warp[, 2]) + 1
   }
@@ -123,7 +123,7 @@ is_gappy <- function(data, mode) {
 # Functions are safe if they resolve the closest levels, or are too few to wiggle in the widest gap.
 swings_between_levels <- function(recipe, axis) {
   !resolves_levels(recipe, axis) &&
-    recipe$size * max(diff(sort(axis$coords))) > 1.5 * series_domain(recipe)$length
+    recipe$size * max(axis_steps(axis)) > 1.5 * series_domain(recipe)$length
 }
 
 # The functions are evaluated on the axes of the core's `problem`: for a summary, at its nodes.

@@ -99,7 +99,7 @@ survey_chunk <- function(source, i, job) {
 seen_levels <- function(k, layout) {
   levels <- layout$levels[[k]]
   if (is.null(layout$index)) {
-    return(levels[setdiff(seq_along(levels), empty_levels(layout$observed, k))])
+    return(levels[setdiff(seq_along(levels), cpp_empty_levels(layout$observed, k))])
   }
   levels[unique(layout$index[[k]][!is.na(layout$observed)])]
 }

@@ -41,7 +41,7 @@ continuous_axis <- function(axis) {
 }
 
 unobserved_levels <- function(data, k) {
-  if (has_grid(data)) empty_levels(data$values, k) else data$axes[[k]]$empty
+  if (has_grid(data)) cpp_empty_levels(data$values, k) else data$axes[[k]]$empty
 }
 
 observed_count <- function(data) {

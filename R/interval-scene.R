@@ -48,7 +48,7 @@ repeat_counts <- function(data) {
 
 # The distances between a mode's sorted levels, in typical steps. Labels are infinitely far apart.
 level_steps <- function(basis, axis) {
-  steps <- diff(sort(axis$coords))
+  steps <- axis_steps(axis)
   if (basis$family == "identity" || !is_ordered(axis)) steps + Inf else steps / stats::median(steps)
 }
 

@@ -41,23 +41,6 @@ single_cycle <- function(fit, k) {
 
 varying_modes <- function(x) which(dim(x) > 1)
 
-# Levels of mode k at which `x` is all NA. Most levels show a value within their first few cells,
-# so looking in growing batches rarely reads much of the array.
-empty_levels <- function(x, k) {
-  extent <- dim(x)[k]
-  before <- prod(dim(x)[seq_len(k - 1)])
-  pending <- seq_len(extent)
-  done <- 0
-  while (length(pending) > 0 && done < length(x) / extent) {
-    fibres <- seq(done, min(4 * done, done + 2^20 %/% length(pending), length(x) / extent - 1))
-    starts <- 1 + fibres %% before + fibres %/% before * before * extent
-    cells <- outer((pending - 1) * before, starts, "+")
-    pending <- pending[rowSums(matrix(!is.na(x[c(cells)]), length(pending))) == 0]
-    done <- done + length(fibres)
-  }
-  pending
-}
-
 warn_unknown <- function(fit, sites) {
   for (k in seq_along(sites$unknown)) {
     for (cause in names(sites$unknown[[k]])) {
@@ -83,7 +66,9 @@ explain_unknown <- function(fit, k, cause, n) {
 # A level that is excluded throughout is NA by request, and needs no warning.
 explain_unobserved <- function(data, k) {
   empty <- unobserved_levels(data, k)
-  if (!is.null(data$exclude)) empty <- setdiff(empty, empty_levels(ifelse(data$exclude, NA, 0), k))
+  if (!is.null(data$exclude)) {
+    empty <- setdiff(empty, cpp_empty_levels(ifelse(data$exclude, NA, 0), k))
+  }
   if (length(empty) > 0) {
     paste0(
       "is not smoothed and has no observation at ", quote_names(data$axes[[k]]$values[empty]),

@@ -197,6 +197,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_empty_levels
+Rcpp::IntegerVector cpp_empty_levels(SEXP x, int mode);
+RcppExport SEXP _smoothtucker_cpp_empty_levels(SEXP xSEXP, SEXP modeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_empty_levels(x, mode));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_standardise
 Rcpp::List cpp_standardise(const Rcpp::List& data, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
 RcppExport SEXP _smoothtucker_cpp_standardise(SEXP dataSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
@@ -226,6 +237,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_count_observed", (DL_FUNC) &_smoothtucker_cpp_count_observed, 1},
     {"_smoothtucker_cpp_level_moments", (DL_FUNC) &_smoothtucker_cpp_level_moments, 4},
     {"_smoothtucker_cpp_level_counts", (DL_FUNC) &_smoothtucker_cpp_level_counts, 2},
+    {"_smoothtucker_cpp_empty_levels", (DL_FUNC) &_smoothtucker_cpp_empty_levels, 2},
     {"_smoothtucker_cpp_standardise", (DL_FUNC) &_smoothtucker_cpp_standardise, 3},
     {NULL, NULL, 0}
 };

@@ -391,6 +391,15 @@ Rcpp::NumericVector cpp_level_counts(SEXP values, int mode) {
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_empty_levels(SEXP x, int mode) {
+  const Rcpp::RObject values = Rf_coerceVector(x, REALSXP);
+  Rcpp::IntegerVector levels =
+      Rcpp::wrap(st::empty_levels(read_only(values), shape_of(x), mode - 1));
+  for (int& level : levels) ++level;
+  return levels;
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_standardise(const Rcpp::List& data, const Rcpp::NumericVector& center,
                            const Rcpp::NumericVector& scale) {
   const st::Readings readings = as_readings(data, center, scale);

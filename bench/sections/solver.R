@@ -86,17 +86,18 @@ section_baseline <- function() {
   )
 }
 
-# softImpute at the loosest threshold that reaches the target, or NULL if none does in time.
+# softImpute's `work` at the loosest threshold that reaches the target, and its `seconds`. NULL if
+# none does in time.
 loosest_softimpute <- function(setting, rank, lambda, reaches, limit) {
   for (thresh in 10^-(3:12)) {
     work <- function() {
       set.seed(1)
       softImpute::softImpute(setting$x, rank, lambda, setting$type, thresh, maxit = 1e5)
     }
-    fit <- timed_within(limit, work())$value
-    if (is.null(fit)) break
-    if (reaches(fit)) {
-      return(work)
+    run <- timed_within(limit, work())
+    if (is.null(run$value)) break
+    if (reaches(run$value)) {
+      return(list(work = work, seconds = run$seconds))
     }
   }
 }
@@ -130,7 +131,10 @@ race_softimpute <- function(size, missing) {
   if (length(rivals) == 0) {
     return(list(pace$seconds, limit, limit / pace$seconds, "none", TRUE))
   }
-  seconds <- seconds_in_turn(c(function() solve(one_thread()), rivals), rounds = 5)
+  # One run is a poor guide between close rivals, so all within a factor of two go on.
+  first <- vapply(rivals, `[[`, 0, "seconds")
+  works <- lapply(rivals[first < 2 * min(first)], `[[`, "work")
+  seconds <- seconds_in_turn(c(function() solve(one_thread()), works), rounds = 7)
   best <- which.min(seconds[-1])
   list(seconds[1], seconds[-1][best], seconds[-1][best] / seconds[1], names(best), FALSE)
 }

@@ -8,7 +8,7 @@ namespace {
 constexpr Index kWorthAThread = 16384;
 constexpr std::chrono::milliseconds kPollEvery{50};
 // An iteration hands out work every few microseconds; waking a sleeping thread takes longer.
-constexpr std::chrono::microseconds kSpinFor{500};
+constexpr std::chrono::microseconds kSpinFor{3000};
 constexpr std::chrono::microseconds kNap{100};
 }  // namespace
 

@@ -79,10 +79,10 @@ Matrix lower_gram(const Blas* blas, const Operand& a) {
 Index strip_length(Index side, Index multiplications) {
   constexpr Index kShare = 1 << 19;
   constexpr Index kStrip = 1 << 25;
-  constexpr Index kAlign = 24;
+  constexpr Index kAlign = 4;
   if (multiplications < kShare) return side;
   const Index strips = 2 * ceil_divide(multiplications, 2 * kStrip);
-  const Index shortest = strips > 2 ? 8 * kAlign : kAlign;
+  const Index shortest = strips > 2 ? 48 * kAlign : 3 * kAlign;
   return std::max(shortest, kAlign * ceil_divide(side, kAlign * strips));
 }
 
@@ -193,13 +193,13 @@ Vector singular_values(const Context& context, const Operand& a) {
 }
 
 double spectral_norm_bound(const Context& context, const Operand& a, double guess, double margin) {
-  const Matrix squares = gram_triangle(context, wide(a));
-  const double most = std::sqrt(squares.trace());
-  auto room = allocate<Matrix>(squares.rows(), squares.cols());
+  Matrix room = gram(context, wide(a));  // the factorisation leaves the upper triangle alone
+  const Vector diagonal = room.diagonal();
+  const double most = std::sqrt(diagonal.sum());
   for (; guess > 0 && guess * (1 + margin) < most; margin *= 4) {
     const double bound = guess * (1 + margin);
-    room.triangularView<Eigen::Lower>() = -squares;
-    room.diagonal().array() += bound * bound;
+    room.triangularView<Eigen::StrictlyLower>() = -room.transpose();
+    room.diagonal() = bound * bound - diagonal.array();
     if (factorise(context, room)) return bound;
   }
   return most;

@@ -45,6 +45,7 @@ double OverlappedPenalty::ridge_bound(const DualPoint& dual, Rigour rigour) cons
 // When mu is small that is useless. Leave the ridge only its gradient, spread the mismatch over the
 // B_k, and scale the whole point down until they are feasible.
 double OverlappedPenalty::repaired_bound(const DualPoint& dual, Rigour rigour) const {
+  if (mu == 0 && count(blocks) == 1) return dual.value(blocks[0].feasible_scale(dual.pull, rigour));
   double total_weight = 0;
   for (const NuclearBlock& block : blocks) total_weight += block.weight();
   Vector scales(count(blocks));

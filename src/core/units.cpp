@@ -130,6 +130,21 @@ Vector level_counts(const double* values, const Shape& shape, Index mode) {
   return counts;
 }
 
+std::vector<Index> empty_levels(const double* values, const Shape& shape, Index mode) {
+  const Index before = cell_count({shape.begin(), shape.begin() + mode});
+  const double* end = values + cell_count(shape);
+  std::vector<Index> empty(shape[mode]);
+  std::iota(empty.begin(), empty.end(), 0);
+  for (; values != end && !empty.empty(); values += before * shape[mode]) {
+    const auto is_seen = [&](Index level) {
+      const double* run = values + level * before;
+      return !std::all_of(run, run + before, [](double x) { return std::isnan(x); });
+    };
+    empty.erase(std::remove_if(empty.begin(), empty.end(), is_seen), empty.end());
+  }
+  return empty;
+}
+
 void standardise(const Readings& readings, VectorOut values, VectorOut weights) {
   values.setZero();
   weights.setZero();

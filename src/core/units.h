@@ -38,6 +38,9 @@ Matrix level_moments(const Readings& readings, const Shape& levels);
 // The number of cells that are not NaN at each level of a mode.
 Vector level_counts(const double* values, const Shape& shape, Index mode);
 
+// The levels with none. Most show a value within their first few cells, so little is read.
+std::vector<Index> empty_levels(const double* values, const Shape& shape, Index mode);
+
 // Writes every cell's value and weight, with zeros where it is missing.
 void standardise(const Readings& readings, VectorOut values, VectorOut weights);
 

@@ -126,7 +126,7 @@ test_that("where nothing is known there is a warning and NA", {
 test_that("empty levels are found wherever the only observation lies", {
   cells <- array(NA_real_, c(4, 30, 9))
   cells[4, 30, 9] <- cells[1, 2, 5] <- 1
-  for (k in 1:3) expect_equal(empty_levels(cells, k), which(apply(is.na(cells), k, all)))
+  for (k in 1:3) expect_equal(cpp_empty_levels(cells, k), which(apply(is.na(cells), k, all)))
 })
 
 test_that("excluded cells and the points nearest to them are NA, without a warning", {
