@@ -49,8 +49,8 @@ cpp_point_moments <- function(terms, factors, slices, size, threads) {
     .Call(`_smoothtucker_cpp_point_moments`, terms, factors, slices, size, threads)
 }
 
-cpp_count_observed <- function(values) {
-    .Call(`_smoothtucker_cpp_count_observed`, values)
+cpp_totals <- function(x) {
+    .Call(`_smoothtucker_cpp_totals`, x)
 }
 
 cpp_level_moments <- function(data, levels, center, scale) {

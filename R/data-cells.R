@@ -83,14 +83,14 @@ clean_weights <- function(weights, observed) {
   weights
 }
 
-# min() and max() read a large array without allocating another.
+# The totals read a large array once, without allocating another.
 check_observed <- function(data) {
   observed <- if (is_long(data)) data$source$observed else data$values
-  limits <- c(min(observed, Inf, na.rm = TRUE), max(observed, -Inf, na.rm = TRUE))
-  if (limits[1] > limits[2]) {
+  totals <- cpp_totals(observed)
+  if (totals[["count"]] == 0) {
     abort("`x` has no observed value: every cell is NA, excluded or of weight zero.")
   }
-  if (any(is.infinite(limits))) {
+  if (!is.finite(totals[["sum"]]) && any(is.infinite(observed))) {
     first <- which(is.infinite(observed))[1]
     place <- if (is_long(data)) paste("row", first) else describe_cell(data, first)
     abort(

@@ -91,7 +91,7 @@ survey_chunk <- function(source, i, job) {
     name = describe_chunks(source$chunks, i), chunks = i, crossed = crossed, levels = levels,
     seen = lapply(seq_along(levels), seen_levels, layout), labels = layout$labels,
     measured = !crossed & replace(measured, fixed, FALSE), continuous = logical(length(levels)),
-    counts = cpp_count_observed(layout$observed), sizes = length(layout$observed), sum = total,
+    counts = cpp_totals(layout$observed)[["count"]], sizes = length(layout$observed), sum = total,
     corners = if (crossed) list(lapply(levels, `[`, 1))
   ))
 }
@@ -151,7 +151,7 @@ locate_chunk <- function(source, i, job) {
     coords <- coordinate_number(plain_coordinate(levels))
     replace(coords, !within_range(coords, range(axis$coords)), NA)
   }, layout$levels %||% lapply(source$levels, `[`, 0), source$levels, visible_axes(axes))
-  if (anyNA(at, TRUE) || cpp_count_observed(as.double(layout$observed)) != source$counts[i]) {
+  if (anyNA(at, TRUE) || cpp_totals(layout$observed)[["count"]] != source$counts[i]) {
     abort("It has changed since std_data() read it. Call std_data() again.")
   }
   if (source$counts[i] == 0) {

@@ -49,7 +49,7 @@ observed_count <- function(data) {
     return(sum(data$source$counts))
   }
   if (has_grid(data)) {
-    return(cpp_count_observed(data$values))
+    return(cpp_totals(data$values)[["count"]])
   }
   sum(!is.na(data$source$observed))
 }

@@ -163,13 +163,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_count_observed
-double cpp_count_observed(SEXP values);
-RcppExport SEXP _smoothtucker_cpp_count_observed(SEXP valuesSEXP) {
+// cpp_totals
+Rcpp::NumericVector cpp_totals(SEXP x);
+RcppExport SEXP _smoothtucker_cpp_totals(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_count_observed(values));
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_totals(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -234,7 +234,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_window_sums", (DL_FUNC) &_smoothtucker_cpp_window_sums, 2},
     {"_smoothtucker_cpp_grid_moments", (DL_FUNC) &_smoothtucker_cpp_grid_moments, 6},
     {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
-    {"_smoothtucker_cpp_count_observed", (DL_FUNC) &_smoothtucker_cpp_count_observed, 1},
+    {"_smoothtucker_cpp_totals", (DL_FUNC) &_smoothtucker_cpp_totals, 1},
     {"_smoothtucker_cpp_level_moments", (DL_FUNC) &_smoothtucker_cpp_level_moments, 4},
     {"_smoothtucker_cpp_level_counts", (DL_FUNC) &_smoothtucker_cpp_level_counts, 2},
     {"_smoothtucker_cpp_empty_levels", (DL_FUNC) &_smoothtucker_cpp_empty_levels, 2},

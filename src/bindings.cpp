@@ -371,10 +371,12 @@ Rcpp::NumericVector cpp_point_moments(const Rcpp::NumericVector& terms, const Rc
 }
 
 // [[Rcpp::export(rng = false)]]
-double cpp_count_observed(SEXP values) {
+Rcpp::NumericVector cpp_totals(SEXP x) {
+  const Rcpp::RObject values = Rf_coerceVector(x, REALSXP);
   const st::GridCells cells{{Rf_xlength(values)}, read_only(values), nullptr, 0};
-  return with_context(
-      1, [&](const st::Context& context) { return st::grid_totals(context.executor, cells)[0]; });
+  const st::Vector totals = with_context(
+      1, [&](const st::Context& context) { return st::grid_totals(context.executor, cells); });
+  return Rcpp::NumericVector::create(Named("count") = totals[0], Named("sum") = totals[2]);
 }
 
 // [[Rcpp::export(rng = false)]]

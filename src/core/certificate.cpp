@@ -70,7 +70,7 @@ Solution Certifier::certify(Index iteration, double residual, bool final) {
   const DualPoint dual = best_dual_point(solution);
   if (final || solution.status != Status::kIterationLimit) prove(solution, dual);
   const double shortfall = std::max(solution.gap, solution.violation) / tolerance_;
-  earliest_ = iteration + 3;
+  earliest_ = iteration + 2;
   latest_ = iteration + std::max(Index{10}, iteration / 2);
   promising_ = residual * std::pow(shortfall, -4.0 / 3);
   return solution;

@@ -26,7 +26,10 @@ class Certifier {
     double null_loss;  // the mean square of the data over 2, which sets the scale of "negligible"
   };
 
-  Certifier(const Terms& terms, double tolerance) : terms_(terms), tolerance_(tolerance) {}
+  Certifier(const Terms& terms, double tolerance)
+      : terms_(terms),
+        tolerance_(tolerance),
+        promising_(0.1 * tolerance * tolerance * terms.null_loss) {}
 
   // A certificate costs about two iterations, so it is sought only when the squared residual
   // predicts success, and otherwise at growing intervals.
@@ -47,7 +50,7 @@ class Certifier {
   double tolerance_;
   Index earliest_ = 1;
   Index latest_ = 8;
-  double promising_ = 0;
+  double promising_;
 };
 
 }  // namespace smoothtucker

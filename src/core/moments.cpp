@@ -2,23 +2,36 @@
 
 #include <cmath>
 
+#include "lanes.h"
+
 namespace smoothtucker {
 
 namespace {
 
 constexpr Index kSlabCells = Index{1} << 21;
 
-struct Observation {
-  double weight;
-  double value;
-};
+// A piece of the cells, with zeros where they are missing. Selecting in lanes avoids the branch
+// that scattered gaps would have mispredicted.
+struct Observed {
+  using Cells = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, Executor::kPiece, 1>;
 
-Observation observation(const GridCells& cells, Index i) {
-  const double value = cells.values[i] - cells.origin;
-  const double weight = cells.weights != nullptr ? cells.weights[i] : 1;
-  const bool missing = std::isnan(value);
-  return {missing ? 0 : weight, missing ? 0 : value};
-}
+  Observed(const GridCells& cells, Piece piece) : weights(piece.length), values(piece.length) {
+    weights.setOnes();
+    if (cells.weights != nullptr)
+      std::copy_n(cells.weights + piece.first, piece.length, weights.data());
+    run_in_lanes(piece.length,
+                 [w = weights.data(), y = values.data(), given = cells.values + piece.first,
+                  origin = cells.origin](Index i) {
+                   const double value = given[i] - origin;
+                   const double weight = w[i];
+                   w[i] = std::isnan(value) ? 0 : weight;
+                   y[i] = std::isnan(value) ? 0 : value;
+                 });
+  }
+
+  Cells weights;
+  Cells values;
+};
 
 class Pass {
  public:
@@ -68,10 +81,9 @@ class Pass {
     terms_.resize(cell_count(shape));
     context_.executor.throw_if_stopped();
     context_.executor.for_pieces(terms_.size(), [&](Index from, Index n) {
-      for (Index i = from; i < from + n; ++i) {
-        const Observation seen = observation(cells_, first + i);
-        terms_[i] = seen.weight * (of_values_ ? seen.value : 1);
-      }
+      Observed seen(cells_, {first + from, n});
+      if (of_values_) seen.weights *= seen.values;
+      terms_.segment(from, n) = seen.weights;
     });
     return product_->apply(terms_);
   }
@@ -90,12 +102,12 @@ class Pass {
 Eigen::Vector4d grid_totals(Executor& executor, const GridCells& cells) {
   const Eigen::Vector4d zero = Eigen::Vector4d::Zero();
   return executor.sum_pieces(cell_count(cells.shape), zero, [&](Index first, Index n) {
-    Eigen::Vector4d sums = zero;
-    for (Index i = first; i < first + n; ++i) {
-      const auto [weight, value] = observation(cells, i);
-      sums += Eigen::Vector4d(weight > 0 ? 1 : 0, weight, weight * value, weight * value * value);
-    }
-    return sums;
+    const Observed seen(cells, {first, n});
+    const auto weighted = seen.weights * seen.values;
+    const double observed =
+        sum_in_lanes(n, [w = seen.weights.data()](Index i) { return w[i] > 0 ? 1.0 : 0.0; });
+    return Eigen::Vector4d(observed, seen.weights.sum(), weighted.sum(),
+                           (weighted * seen.values).sum());
   });
 }
 

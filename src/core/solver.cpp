@@ -1,6 +1,9 @@
 #include "solver.h"
 
 #include <cmath>
+#include <utility>
+
+#include "glide.h"
 
 namespace smoothtucker {
 
@@ -29,6 +32,7 @@ Solver::Solver(const Context& context, const Observations& data, Model model, bo
 
 void Solver::start_from(const VectorIn& fitted, double data_step) {
   if (data_->size() > 0) data_->step = data_step;
+  cold_ = false;
   data_->start_from(fitted);
   if (penalty_->blocks.empty()) return;
   Vector w = data_->coefficients_of(fitted);
@@ -165,22 +169,41 @@ bool Solver::settled(double residual, double tolerance) {
   return !data_->moves_a_cell(anderson_->residual({0, data_->size()}), limit);
 }
 
+// Returns the solution if that was enough.
+std::optional<Solution> Solver::glide(Certifier& certifier, Index most_iterations) {
+  Glide glide(context_.executor, *data_, *penalty_);
+  for (; glide.active() && glided_ < most_iterations; ++context_.progress.iterations) {
+    context_.executor.throw_if_stopped();
+    const double residual = glide.step();
+    if (!certifier.due(++glided_, residual)) continue;
+    assign(context_.executor, penalty_->w, penalty_->blocks[0].z);
+    Solution solution = certifier.certify(glided_, residual, false);
+    if (solution.status == Status::kConverged) return solution;
+  }
+  return std::nullopt;
+}
+
 Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
   set_penalties(penalties);
+  Certifier certifier({*data_, *penalty_, lambda_, null_loss_}, stopping.tolerance);
+  glided_ = 0;
+  if (std::exchange(cold_, false) && stopping.certified) {
+    if (auto solution = glide(certifier, stopping.max_iterations - 1)) return *std::move(solution);
+  }
   anderson_->restart();
   next_review_ = kReviewEvery;
   brisk_residual_ = kInfinity;
-  Certifier certifier({*data_, *penalty_, lambda_, null_loss_}, stopping.tolerance);
   const bool split =
       spans_.back().block->size() > 0;  // if not, the linear solve is the whole problem
   for (Index iteration = 1;; ++iteration, ++context_.progress.iterations) {
     context_.executor.throw_if_stopped();
     const double residual = evaluate(iteration);
-    const bool last = iteration == stopping.max_iterations || (!split && !data_->slack());
+    const Index total = glided_ + iteration;
+    const bool last = total == stopping.max_iterations || (!split && !data_->slack());
     if (!stopping.certified) {
-      if (last || settled(residual, stopping.tolerance)) return estimate(iteration);
-    } else if (last || !split || certifier.due(iteration, residual)) {
-      Solution solution = certifier.certify(iteration, residual, last);
+      if (last || settled(residual, stopping.tolerance)) return estimate(total);
+    } else if (last || !split || certifier.due(total, residual)) {
+      Solution solution = certifier.certify(total, residual, last);
       context_.progress.gap = solution.gap;
       if (last || solution.status != Status::kIterationLimit) return solution;
     }

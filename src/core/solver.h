@@ -49,6 +49,7 @@ class Solver {
   double evaluate(Index iteration);
   void advance(double residual);
   double penalty_scale();
+  std::optional<Solution> glide(Certifier& certifier, Index most_iterations);
   bool settled(double residual, double tolerance);
   Solution estimate(Index iterations);
 
@@ -64,6 +65,8 @@ class Solver {
   double lambda_ = 0;
   double last_residual_ = kInfinity;
   double brisk_residual_ = kInfinity;  // what the next must be, or 0 once one was not
+  bool cold_ = true;
+  Index glided_ = 0;
   Index next_review_ = 0;
 };
 
