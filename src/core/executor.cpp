@@ -5,7 +5,7 @@
 namespace smoothtucker {
 
 namespace {
-constexpr Index kWorthAThread = 16384;
+constexpr Index kWorthAThread = 5000;
 constexpr std::chrono::milliseconds kPollEvery{50};
 // An iteration hands out work every few microseconds; waking a sleeping thread takes longer.
 constexpr std::chrono::microseconds kSpinFor{3000};

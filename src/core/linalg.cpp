@@ -77,7 +77,7 @@ Matrix lower_gram(const Blas* blas, const Operand& a) {
 // The length of the strips in which a product is cut along a side of length `side`: two once it is
 // worth sharing, and more when each would otherwise delay an interrupt or leave threads idle.
 Index strip_length(Index side, Index multiplications) {
-  constexpr Index kShare = 1 << 19;
+  constexpr Index kShare = 1 << 16;
   constexpr Index kStrip = 1 << 25;
   constexpr Index kAlign = 4;
   if (multiplications < kShare) return side;
