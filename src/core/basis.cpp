@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lanes.h"
+
 namespace smoothtucker {
 
 namespace {
@@ -16,8 +18,13 @@ using Wave = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kBlock, 1>
 void evaluate_block(const TrigonometricSeries& series, const VectorIn& u, int deriv,
                     MatrixOut out) {
   const double fundamental = series.periodic ? 2 * kPi : kPi;
-  const Wave step_cos = (fundamental * u.array()).cos();
-  const Wave step_sin = (fundamental * u.array()).sin();
+  Wave step_cos(u.size());
+  Wave step_sin(u.size());
+  for (Index i = 0; i < u.size(); ++i) {  // side by side, the two share most of their work
+    const double angle = fundamental * u[i];
+    step_cos[i] = std::cos(angle);
+    step_sin[i] = std::sin(angle);
+  }
   // Differentiating a wave advances its phase by a quarter turn.
   Wave cosine = Wave::Constant(u.size(), std::round(std::cos(deriv * kPi / 2)));
   Wave sine = Wave::Constant(u.size(), std::round(std::sin(deriv * kPi / 2)));
@@ -25,9 +32,12 @@ void evaluate_block(const TrigonometricSeries& series, const VectorIn& u, int de
   out.col(0).setConstant(deriv == 0 ? series.weights[0] : 0.0);
   Index column = 1;
   for (int frequency = 1; column < out.cols(); ++frequency) {
-    const Wave turned = cosine * step_cos - sine * step_sin;
-    sine = sine * step_cos + cosine * step_sin;
-    cosine = turned;
+    run_in_lanes(u.size(), [x = cosine.data(), y = sine.data(), c = step_cos.data(),
+                            s = step_sin.data()](Index i) {
+      const double turned = x[i] * c[i] - y[i] * s[i];
+      y[i] = y[i] * c[i] + x[i] * s[i];
+      x[i] = turned;
+    });
     const double amplitude = std::sqrt(2.0) * std::pow(fundamental * frequency, deriv);
     const auto append = [&](const Wave& wave) {
       if (column == out.cols()) return;
