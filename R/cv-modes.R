@@ -150,8 +150,7 @@ label_family <- function(extent) {
 }
 
 even_cosines <- function(extent, size = extent) {
-  axis <- list(kind = "ordered", coords = seq_len(extent))
-  basis_matrix(complete_basis(basis_cosine(size, decay = 0), axis), axis)
+  cpp_trigonometric((seq_len(extent) - 0.5) / extent, FALSE, rep(1, size), 0, NULL)
 }
 
 learned_recipe <- function(recipes, learned) {

@@ -7,9 +7,8 @@ unordered_modes <- function(data, recipes) {
     if (!is.null(recipes[[k]])) {
       return(recipes[[k]]$family == "identity")
     }
-    counts <- level_counts(data, k)
-    extent <- length(counts)
-    extent == 1 || (all(counts > 0) &&
+    extent <- dim(data$values)[k]
+    extent == 1 || (length(cpp_empty_levels(data$values, k)) == 0 &&
       (has_mixed_units(data, k) || (extent > 100 && !shows_order(data, k))))
   }, NA)
 }

@@ -45,7 +45,11 @@ split_problem <- function(fold, data, terms, plan) {
 }
 
 in_empty_slice <- function(cells, data) {
-  position <- arrayInd(cells, dim(data$values))
-  in_empty_level <- function(k) (level_counts(data, k) == 0)[position[, k]]
-  Reduce(`|`, lapply(seq_along(data$axes), in_empty_level))
+  extent <- dim(data$values)
+  inside <- logical(length(cells))
+  for (k in seq_along(extent)) {
+    empty <- cpp_empty_levels(data$values, k)
+    if (length(empty) > 0) inside <- inside | arrayInd(cells, extent)[, k] %in% empty
+  }
+  inside
 }

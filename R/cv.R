@@ -83,15 +83,15 @@ penalty_values <- function(x, arg) {
 
 new_cv <- function(fit, found, folds) {
   column <- function(name) unlist(lapply(found$trials, `[[`, name))
-  path <- data.frame(
+  path <- list(
     adapt = column("adapt"), lambda = column("lambda"), mu = column("mu"), error = column("error"),
     se = vapply(found$trials, standard_error, 0), chosen = seq_along(found$trials) == found$chosen
   )
   path$error[is.nan(path$error)] <- NA
-  chosen <- as.list(path[found$chosen, c("lambda", "mu", "adapt", "error")])
+  chosen <- lapply(path[c("lambda", "mu", "adapt", "error")], `[[`, found$chosen)
   misses <- found$trials[[found$chosen]]$misses
   structure(
-    c(list(fit = fit), chosen, list(path = path, folds = folds, misses = misses)),
+    c(list(fit = fit), chosen, list(path = list2DF(path), folds = folds, misses = misses)),
     class = "std_cv"
   )
 }

@@ -103,11 +103,11 @@ addressing_columns <- function(index, extent) {
   kept
 }
 
-# The number of distinct rows. Renumbering after each column keeps the keys exact.
+# The number of distinct rows. Renumbering once the keys grow large keeps them exact.
 count_cells <- function(index) {
   combine <- function(key, level) {
-    key <- key + (level - 1) * max(key, 1)
-    match(key, unique(key))
+    if (max(key, 1) * max(level, 1) > 2^52) key <- as.double(match(key, unique(key)))
+    key + (level - 1) * max(key, 1)
   }
-  max(Reduce(combine, index, 1), 0)
+  sum(!duplicated(Reduce(combine, index, 1)))
 }
