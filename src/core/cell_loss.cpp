@@ -15,8 +15,8 @@ CellLoss::CellLoss(const Context& context, const Observations& data, Factors bas
     : DataTerm(context, data, std::move(bases), level_weights, data.values.size()),
       stiffness_(allocate(size())),
       scratch_(allocate(size())) {
-  std::vector<Vector> roots;
-  for (const Vector& weights : level_weights) roots.emplace_back(weights.cwiseSqrt());
+  std::vector<Vector> roots = level_weights;
+  for (Vector& root : roots) root = root.cwiseSqrt();
   root_ = outer_product(roots);
   context.executor.for_pieces(size(), [&](Index i, Index n) {
     const auto whole = data.total_weight * root_.segment(i, n).array().square();

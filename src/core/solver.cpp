@@ -22,12 +22,8 @@ Solver::Solver(const Context& context, const Observations& data, Model model, bo
       data_(make_data_term(context, data, std::move(model.bases))),
       penalty_(make_penalty(context, data_->gamma.shape(), model, ridge_only)),
       spans_{{data_.get(), 0}} {
-  Index size = data_->size();
-  for (NuclearBlock& block : penalty_->blocks) {
-    spans_.push_back({&block, size});
-    size += block.size();
-  }
-  anderson_.emplace(size);
+  for (NuclearBlock& block : penalty_->blocks) spans_.push_back({&block, state_size()});
+  anderson_.emplace(state_size());
 }
 
 void Solver::start_from(const VectorIn& fitted, double data_step) {
@@ -110,8 +106,7 @@ Anderson::Overlaps Solver::measure(const Span& span, const Vector& v) {
 
 // One sweep from the state. Returns the squared norm of the residual.
 double Solver::evaluate(Index iteration) {
-  const Index cells = spans_.back().first + spans_.back().block->size();
-  context_.executor.for_each_if_large(4 * cells, count(spans_),
+  context_.executor.for_each_if_large(4 * state_size(), count(spans_),
                                       [&](Index j) { spans_[j].block->prox(); });
   review_steps(iteration);
   data_->find_pull();
@@ -169,36 +164,29 @@ bool Solver::settled(double residual, double tolerance) {
   return !data_->moves_a_cell(anderson_->residual({0, data_->size()}), limit);
 }
 
-// Returns the solution if that was enough.
-std::optional<Solution> Solver::glide(Certifier& certifier, Index most_iterations) {
+// Takes at most `most` steps. The solution need not be converged, but has their number.
+Solution Solver::glide(Certifier& certifier, Index most) {
   Glide glide(context_.executor, *data_, *penalty_);
-  for (; glide.active() && glided_ < most_iterations; ++context_.progress.iterations) {
+  Solution solution;
+  while (glide.active() && solution.iterations < most && solution.status != Status::kConverged) {
     context_.executor.throw_if_stopped();
     const double residual = glide.step();
-    if (!certifier.due(++glided_, residual)) continue;
+    ++context_.progress.iterations;
+    if (!certifier.due(++solution.iterations, residual)) continue;
     assign(context_.executor, penalty_->w, penalty_->blocks[0].z);
-    Solution solution = certifier.certify(glided_, residual, false);
-    if (solution.status == Status::kConverged) return solution;
+    solution = certifier.certify(solution.iterations, residual, false);
   }
-  return std::nullopt;
+  return solution;
 }
 
-Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
-  set_penalties(penalties);
-  Certifier certifier({*data_, *penalty_, lambda_, null_loss_}, stopping.tolerance);
-  glided_ = 0;
-  if (std::exchange(cold_, false) && stopping.certified) {
-    if (auto solution = glide(certifier, stopping.max_iterations - 1)) return *std::move(solution);
-  }
+Solution Solver::iterate(Certifier& certifier, const Stopping& stopping, Index earlier) {
   anderson_->restart();
   next_review_ = kReviewEvery;
   brisk_residual_ = kInfinity;
-  const bool split =
-      spans_.back().block->size() > 0;  // if not, the linear solve is the whole problem
-  for (Index iteration = 1;; ++iteration, ++context_.progress.iterations) {
+  const bool split = state_size() > 0;  // if not, the linear solve is the whole problem
+  for (Index total = earlier + 1;; ++total, ++context_.progress.iterations) {
     context_.executor.throw_if_stopped();
-    const double residual = evaluate(iteration);
-    const Index total = glided_ + iteration;
+    const double residual = evaluate(total - earlier);
     const bool last = total == stopping.max_iterations || (!split && !data_->slack());
     if (!stopping.certified) {
       if (last || settled(residual, stopping.tolerance)) return estimate(total);
@@ -209,6 +197,17 @@ Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
     }
     if (split) advance(residual);
   }
+}
+
+Solution Solver::solve(const Penalties& penalties, const Stopping& stopping) {
+  set_penalties(penalties);
+  Certifier certifier({*data_, *penalty_, lambda_, null_loss_}, stopping.tolerance);
+  Solution head_start;
+  if (std::exchange(cold_, false) && stopping.certified) {
+    head_start = glide(certifier, stopping.max_iterations - 1);
+  }
+  if (head_start.status == Status::kConverged) return head_start;
+  return iterate(certifier, stopping, head_start.iterations);
 }
 
 }  // namespace smoothtucker

@@ -42,6 +42,7 @@ class Solver {
     Vector earlier_multiplier = {};
   };
 
+  Index state_size() const { return spans_.back().first + spans_.back().block->size(); }
   void set_penalties(const Penalties& penalties);
   bool balance_step(Span& span);
   void review_steps(Index iteration);
@@ -49,9 +50,10 @@ class Solver {
   double evaluate(Index iteration);
   void advance(double residual);
   double penalty_scale();
-  std::optional<Solution> glide(Certifier& certifier, Index most_iterations);
   bool settled(double residual, double tolerance);
   Solution estimate(Index iterations);
+  Solution glide(Certifier& certifier, Index most);
+  Solution iterate(Certifier& certifier, const Stopping& stopping, Index earlier);
 
   const Context& context_;
   double null_loss_;
@@ -66,7 +68,6 @@ class Solver {
   double last_residual_ = kInfinity;
   double brisk_residual_ = kInfinity;  // what the next must be, or 0 once one was not
   bool cold_ = true;
-  Index glided_ = 0;
   Index next_review_ = 0;
 };
 

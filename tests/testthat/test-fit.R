@@ -71,6 +71,17 @@ test_that("the gap is honest while singular values near the threshold are still 
   expect_equal(unname(fits[[6]]$ranks), c(6, 6))
 })
 
+test_that("matrices reach the optimum whether gradient steps finish, hand over or abstain", {
+  x <- example_array(c(14, 11))
+  withr::local_seed(1)
+  gaps <- list(runif(154) < 0.2, row(x) > 6 & col(x) > 5, runif(154) < 0.75)
+  for (gappy in lapply(gaps, replace, x = x, values = NA)) {
+    for (p in list(c(0.05, 0), c(0.002, 0), c(0.02, 0.1))) {
+      expect_optimal(std_fit(gappy, p[1], p[2], basis = basis_identity()), gappy)
+    }
+  }
+})
+
 test_that("a matrix of exactly low rank is recovered, though its Krylov vectors are dependent", {
   x <- outer(1:120, cos(1:200)) + outer(sin(1:120), 1:200)
   fit <- std_fit(x, 1, basis = basis_identity(), center = FALSE, control = std_control(1e-10))
