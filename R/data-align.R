@@ -34,7 +34,12 @@ broadcast <- function(a, extent) {
   take(a, Map(function(have, want) rep_len(seq_len(have), want), dim(a), extent))
 }
 
-take <- function(a, index) do.call(`[`, c(list(quote(a)), unname(index), drop = FALSE))
+take <- function(a, index) {
+  if (identical(unname(index), lapply(unname(dim(a)), seq_len))) {
+    return(a)
+  }
+  do.call(`[`, c(list(quote(a)), unname(index), drop = FALSE))
+}
 
 bare_array <- function(x, extent) {
   wanted <- list(dim = as.integer(extent))

@@ -34,11 +34,11 @@ regress_sizes <- function(design, errors, cap = 6) {
   inverse <- solve(crossprod(x) + diag(ridge))
   beta <- inverse %*% crossprod(x, log(errors + 0.05) + 0.4)
   for (step in 1:8) {
-    excess <- pmin((errors + 0.001) * exp(-x %*% beta), cap) - 1
+    excess <- pmin.int((errors + 0.001) * exp(x %*% -beta), cap) - 1
     beta <- beta + inverse %*% (crossprod(x, excess) - ridge * beta)
   }
   # Each error is scored against the size expected without it, to first order.
-  leverage <- pmin(rowSums((x %*% inverse) * x), 0.5)
+  leverage <- pmin.int(rowSums((x %*% inverse) * x), 0.5)
   left_out <- x %*% beta - excess * leverage / (1 - leverage)
   list(
     intercept = beta[1] - sum(means * beta[-1]), slopes = beta[-1],

@@ -76,14 +76,7 @@ expand_about <- function(center, core, factors, threads) {
   cpp_expand(padded, factors, threads)
 }
 
-take_levels <- function(x, k, levels) {
-  index <- lapply(dim(x), seq_len)
-  if (identical(index[[k]], levels)) {
-    return(x)
-  }
-  index[[k]] <- levels
-  take(x, index)
-}
+take_levels <- function(x, k, levels) take(x, replace(lapply(dim(x), seq_len), k, list(levels)))
 
 # `units` holds any of the centre, scale and bounds.
 restore_units <- function(fit, values, units) {
