@@ -116,7 +116,7 @@ DualPoint CellLoss::dual_point(const VectorIn& /*v*/) {
 }
 
 // The slopes change as if the fit had moved by x, where (H + shift) x = surplus. Huber's loss has
-// none beyond its threshold, unless a bound had already made it so.
+// none beyond its threshold, except on the side where a bound had already made it so.
 std::optional<DualPoint> CellLoss::dual_point_without(const Vector& surplus, double shift) {
   constexpr int kMostSteps = 6;
   Descent descent([this](const Vector& v) { return hessian_times(v, scratch_); }, curvature);
@@ -126,8 +126,8 @@ std::optional<DualPoint> CellLoss::dual_point_without(const Vector& surplus, dou
   const auto share = data_.weights.array() / data_.total_weight;
   const auto slopes = multiplier().array() * root_.array();
   const double threshold = std::min(data_.huber_threshold, std::numeric_limits<double>::max());
-  const auto steepest = slopes.abs().max(share * threshold);
-  const auto moved = (slopes + share * scratch_.array()).min(steepest).max(-steepest);
+  const auto cap = share * threshold;
+  const auto moved = (slopes + share * scratch_.array()).min(slopes.max(cap)).max(slopes.min(-cap));
   return dual_point_at(evaluate_large(context_.executor, moved.matrix()));
 }
 

@@ -137,15 +137,14 @@ void Learner::update(const std::function<double(Index mode)>& update_mode) {
   refit();
 }
 
-// While cautious steps crawl towards a steep decay, every function looks needed.
 void Learner::learn_smoothness(Pace pace) {
-  const bool may_grow = pace == Pace::kBold || !sees_mostly_noise();
+  const bool growing = may_grow(pace);
   update([&](Index k) {
     ModeBasis& basis = belief_.bases[k];
     if (!basis.learns_smoothness()) return 1.0;
     const ModeEvidence evidence = belief_.evidence->along(context_, k, false);
     const double factor = basis.learn_smoothness(context_, evidence, pace);
-    if (may_grow) basis.add_needed_functions(evidence);
+    if (growing) basis.add_needed_functions(evidence);
     return factor;
   });
 }

@@ -28,6 +28,8 @@ class Learner {
   // Fits under the current belief, from its last fit.
   void refit();
   void learn_smoothness(Pace pace);
+  // While cautious steps crawl towards a steep decay, every function looks needed.
+  bool may_grow(Pace pace) const { return pace == Pace::kBold || !sees_mostly_noise(); }
   void drop_idle_functions();
   void grow(Index mode);
   void adapt(Index round);
@@ -39,7 +41,8 @@ class Learner {
   // The cells of a rough fit with the belief's bases. Successive calls form a warm-started path.
   Vector fit_at(const Model& model, const Penalties& penalties);
 
-  // A learner of the same observations under another belief.
+  // A learner of the same observations under another belief. It borrows them, so it must be gone
+  // before this one is next updated.
   Learner sibling(Belief belief) const {
     return {context_, data_, std::move(belief), learn_threshold_};
   }

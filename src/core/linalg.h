@@ -59,7 +59,7 @@ class Blas {
 // Written by the solvers, for whoever reports on a long run.
 struct Progress {
   std::atomic<Index> iterations{0};
-  std::atomic<double> gap{0};  // the latest certified one
+  std::atomic<double> gap{0};  // the latest estimate
 };
 
 // What every computation needs. `blas` is null unless R's is an optimised one.

@@ -81,13 +81,14 @@ void climb(Learner& learner, int least_rounds) {
   for (int round = 1; round <= kMostRounds; ++round) {
     const double deviance = learner.deviance();
     const double noise = learner.belief().noise;
+    const bool could_grow = learner.may_grow(pace);
     learner.learn_smoothness(pace);
     const bool stalled =
         round >= least_rounds && deviance - learner.deviance() < kWorthARound * learner.gain_unit();
     const bool noise_is_known = std::abs(learner.belief().noise / noise - 1) < 0.02;
     if (pace == Pace::kCautious && (stalled || noise_is_known) && learner.sees_mostly_noise()) {
       pace = Pace::kBold;
-    } else if (stalled) {
+    } else if (stalled && could_grow) {
       break;
     }
   }

@@ -81,7 +81,7 @@ void for_each_reading(const Readings& readings, const Shape& level_shape, const 
         seen[found] = next;
         found += static_cast<Index>(!std::isnan(readings.values[first + next]));
       }
-      std::for_each_n(seen.begin(), found, [&](Index i) {
+      std::for_each(seen.begin(), seen.begin() + found, [&](Index i) {
         visit(first + i, level.position(i), (readings.values[first + i] - center[i]) / scale[i],
               readings.weights == nullptr ? 1 : readings.weights[first + i]);
       });

@@ -39,7 +39,7 @@ test_that("the gap stays honest when the data take over the multipliers' surplus
   options <- list(
     list(lower = 0, upper = 0.6), list(loss = "huber", threshold = 0.1),
     list(loss = "huber", threshold = 0.1, lower = 0, penalty = "latent"),
-    list(lambda = 0, mu = 1e-3, upper = 0.6)
+    list(loss = "huber", threshold = 0.005, lower = 0.3), list(lambda = 0, mu = 1e-3, upper = 0.6)
   )
   for (option in options) {
     stopped_at <- function(iterations) {
