@@ -2,16 +2,32 @@
 
 #include <random>
 
+#include "krylov.h"
+
 namespace smoothtucker {
 
 namespace {
 
 constexpr Index kMostDoubted = 40;  // a rank beyond which small steps would take too long
+constexpr double kStrong = 3;       // in thresholds
 
 Index with_spares(Index rank) { return rank + 6 + rank / 8; }
 
 Index count_above(const Vector& squares, double threshold) {
   return (squares.array() > threshold * threshold).count();
+}
+
+// Refining raised the squared values from `before` to `after`, and may raise those that are not
+// strong as much again. What then passes the threshold, and was not shrunk, stays in the
+// multiplier. With no value below the threshold, any number may be missing.
+double likely_shortfall(const Vector& before, const Vector& after, double threshold) {
+  if (count_above(after, threshold) == after.size()) return 1;
+  const Index weak = after.size() - count_above(after, kStrong * threshold);
+  const auto relative = [&](const Vector& squares) -> Eigen::ArrayXd {
+    return squares.tail(weak).cwiseMax(0).cwiseSqrt() / threshold;
+  };
+  const Eigen::ArrayXd now = relative(after);
+  return std::max(0.0, (now.min(1) + now - relative(before)).maxCoeff() - 1);
 }
 
 }  // namespace
@@ -28,34 +44,34 @@ void Subspace::widen(Index width) {
 }
 
 // The Ritz pairs of G = matrix * matrix' in the span of the vectors Q and of G Q. Values near the
-// threshold crowd together and settle slowly, so while it is cheap their part of G^2 Q joins in.
-Spectrum Subspace::refine(const Operand& matrix) {
+// threshold crowd together and settle slowly. So while they matter and it is cheap, their part of
+// G^2 Q joins in, and so does their last move, as in conjugate gradients.
+Spectrum Subspace::refine(const Operand& matrix, double threshold) {
   const Index width = vectors_.cols();
-  const Index crowded = width - strong_;
-  const Index size = 2 * width + (16 * crowded <= matrix.rows ? crowded : 0);
-  Matrix basis(matrix.rows, size);
-  auto image = allocate<Matrix>(matrix.cols, size);
-  basis.leftCols(width) = vectors_;
-  multiply(context_, transposed(matrix), vectors_, image.leftCols(width));
-  for (Index known = width; known < size; known += width) {
-    const Index more = std::min(width, size - known);
-    const auto earlier = basis.leftCols(known);
-    auto next = basis.middleCols(known, more);
-    multiply(context_, matrix, image.middleCols(known - more, more), next);
-    next -= multiply(context_, earlier, multiply(context_, transposed(earlier), next));
-    next = orthonormalise(context_, basis.leftCols(known + more)).rightCols(more);
-    multiply(context_, transposed(matrix), next, image.middleCols(known, more));
-  }
-  const Spectrum small = symmetric_eigen(context_, gram(context_, transposed(image)));
-  image_ = multiply(context_, image, small.vectors.leftCols(width));
-  return {small.values.head(width), multiply(context_, basis, small.vectors.leftCols(2 * width))};
+  const bool hasten = shortfall_ > 0 && 16 * (width - strong_) <= matrix.rows;
+  const Index crowded = hasten ? width - strong_ : 0;
+  const Index moved = std::min(crowded, move_.cols());
+  const Index added = moved + width + crowded;
+  KrylovSpace space(context_, matrix, width + added);
+  space.start(vectors_, move_.leftCols(moved));
+  space.extend(0, width);
+  space.extend(added + width - 2 * crowded, crowded);
+  const Matrix inner = gram(context_, transposed(space.image()));
+  const Spectrum small = symmetric_eigen(context_, inner);
+  const Vector before = symmetric_eigenvalues(context_, inner.topLeftCorner(width, width));
+  shortfall_ = likely_shortfall(before, small.values.head(width), threshold);
+  image_ = multiply(context_, space.image(), small.vectors.leftCols(width));
+  move_ = multiply(context_, space.basis().rightCols(added),
+                   small.vectors.block(width, width - crowded, added, crowded));
+  return {small.values.head(width),
+          multiply(context_, space.basis(), small.vectors.leftCols(2 * width))};
 }
 
 // The eigenpairs of matrix * matrix' above threshold^2, and some below.
 Spectrum Subspace::leading_spectrum(const Operand& matrix, double threshold) {
   for (Index width = with_spares(values_.size()); 4 * width <= matrix.rows; width *= 2) {
     widen(width);
-    Spectrum spectrum = refine(matrix);
+    Spectrum spectrum = refine(matrix, threshold);
     exact_ = false;
     if (!trusting_ || count_above(spectrum.values, threshold) < width) return spectrum;
     vectors_ = spectrum.vectors;
@@ -68,7 +84,7 @@ void Subspace::update(const Operand& matrix, double threshold) {
   const Spectrum spectrum = leading_spectrum(matrix, threshold);
   const Index rank = count_above(spectrum.values, threshold);
   values_ = spectrum.values.head(rank).array().sqrt();
-  strong_ = count_above(spectrum.values, 3 * threshold);
+  strong_ = count_above(spectrum.values, kStrong * threshold);
   vectors_ = spectrum.vectors.leftCols(std::min(spectrum.vectors.cols(), with_spares(rank)));
   if (rank > kMostDoubted) trusting_ = true;
 }
@@ -79,7 +95,8 @@ Matrix Subspace::image(const Operand& matrix) const {
 }
 
 double Subspace::hopeful_norm(const Operand& other) const {
-  return singular_values(context_, multiply(context_, transposed(other), vectors_))[0];
+  const Matrix image = multiply(context_, transposed(other), vectors_);
+  return (1 + shortfall_) * singular_values(context_, image)[0];
 }
 
 }  // namespace smoothtucker

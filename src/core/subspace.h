@@ -26,19 +26,22 @@ class Subspace {
 
   // Whether the last update was a full decomposition.
   bool exact() const { return exact_; }
-  // No more than the largest singular value of another matrix, and close if the two are alike.
+  // An estimate, which may be too small, of the largest singular value of a matrix that is like
+  // the last one with its values capped at the threshold.
   double hopeful_norm(const Operand& other) const;
 
  private:
   void widen(Index width);
-  Spectrum refine(const Operand& matrix);
+  Spectrum refine(const Operand& matrix, double threshold);
   Spectrum leading_spectrum(const Operand& matrix, double threshold);
 
   const Context& context_;
   Eigen::ArrayXd values_;
-  Matrix vectors_;    // with a few to spare
-  Matrix image_;      // of those, unless the update was exact
-  Index strong_ = 0;  // how many values stand so far out that their vectors converge at once
+  Matrix vectors_;        // with a few to spare
+  Matrix image_;          // of those, unless the update was exact
+  Matrix move_;           // of the crowded ones, in the last refinement
+  double shortfall_ = 1;  // by which the tracked values likely understate that norm
+  Index strong_ = 0;      // how many values stand so far out that their vectors converge at once
   bool exact_ = true;
   bool trusting_ = false;
 };

@@ -71,6 +71,19 @@ test_that("the gap is honest while singular values near the threshold are still 
   expect_equal(unname(fits[[6]]$ranks), c(6, 6))
 })
 
+test_that("singular values that crowd the threshold are found in a few iterations", {
+  for (seed in 5:8) {
+    withr::local_seed(seed)
+    x <- tcrossprod(matrix(rnorm(1200), 400), matrix(rnorm(1200), 400)) + rnorm(400^2)
+    sigma <- svd(x, 0, 0)$d
+    threshold <- 0.98 * sigma[4]
+    control <- std_control(tol = 1e-7)
+    fit <- std_fit(x, threshold / 400, 0, basis_identity(), center = FALSE, control = control)
+    expect_equal(400 * svd(coef(fit), 0, 0)$d, pmax(sigma - threshold, 0), tolerance = 1e-6)
+    expect_lte(fit$iterations, 14)
+  }
+})
+
 test_that("matrices reach the optimum whether gradient steps finish, hand over or abstain", {
   x <- example_array(c(14, 11))
   withr::local_seed(1)
