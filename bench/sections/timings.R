@@ -133,11 +133,6 @@ section_scaling <- function() {
     })
     c(costs[[2]], costs[[2]] / costs[[1]])
   })
-  about_ten <- 10.5
-  verdict("scaling: time for ten times the cells, worst case", max(rows$time_ratio),
-    must = about_ten
-  )
-  verdict("scaling: memory for ten times the cells, worst case", max(rows$memory_ratio),
-    must = about_ten
-  )
+  verdict("scaling: time for ten times the cells, worst case", max(rows$time_ratio), must = 10)
+  verdict("scaling: memory for ten times the cells, worst case", max(rows$memory_ratio), must = 10)
 }
