@@ -13,6 +13,10 @@ cpp_fit <- function(problem, control, start) {
     .Call(`_smoothtucker_cpp_fit`, problem, control, start)
 }
 
+cpp_huber_threshold <- function(sizes) {
+    .Call(`_smoothtucker_cpp_huber_threshold`, sizes)
+}
+
 cpp_expand <- function(w, factors, threads) {
     .Call(`_smoothtucker_cpp_expand`, w, factors, threads)
 }

@@ -25,6 +25,12 @@ evaluate_values <- function(fit, sites) {
   cpp_restore_units(expand_coefficients(fit, sites, orders), units, fit$control$threads)
 }
 
+# Every cell of the fitted grid in the units of the data, neither clamped nor blanked.
+fitted_cells <- function(fit) {
+  cells <- expand_coefficients(fit, own_sites(fit$data), integer(length(fit$ranks)))
+  restore_units(fit, cells, fit[c("center", "scale")])
+}
+
 # W multiplied by the bases, before the centre and scale.
 expand_coefficients <- function(fit, sites, orders) {
   expand <- if (sites$crossed) expand_on_grid else expand_at_points

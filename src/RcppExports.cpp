@@ -48,6 +48,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_huber_threshold
+double cpp_huber_threshold(const Rcpp::NumericVector& sizes);
+RcppExport SEXP _smoothtucker_cpp_huber_threshold(SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_huber_threshold(sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_expand
 Rcpp::NumericVector cpp_expand(const Rcpp::NumericVector& w, const Rcpp::List& factors, int threads);
 RcppExport SEXP _smoothtucker_cpp_expand(SEXP wSEXP, SEXP factorsSEXP, SEXP threadsSEXP) {
@@ -225,6 +235,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
     {"_smoothtucker_cpp_folds", (DL_FUNC) &_smoothtucker_cpp_folds, 4},
     {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 3},
+    {"_smoothtucker_cpp_huber_threshold", (DL_FUNC) &_smoothtucker_cpp_huber_threshold, 1},
     {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
     {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},
     {"_smoothtucker_cpp_decay_weights", (DL_FUNC) &_smoothtucker_cpp_decay_weights, 4},

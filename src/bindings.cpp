@@ -9,6 +9,7 @@
 #include "core/search.h"
 #include "core/tensor.h"
 #include "core/units.h"
+#include "core/validation.h"
 #include "core/window.h"
 #include "progress_line.h"
 #include "r_blas.h"
@@ -265,6 +266,11 @@ Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control,
       Named("infeasible") = fit.solution.status == st::Status::kInfeasible,
       Named("converged") = fit.solution.status == st::Status::kConverged,
       Named("iterations") = static_cast<int>(fit.solution.iterations));
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_huber_threshold(const Rcpp::NumericVector& sizes) {
+  return st::huber_threshold_for(view(sizes));
 }
 
 // [[Rcpp::export(rng = false)]]

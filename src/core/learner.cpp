@@ -107,7 +107,7 @@ double Learner::residual_squares() {
     for (Index i = 0, next = 0; i < data_.weights.size(); ++i) {
       if (data_.weights[i] > 0) sizes[next++] = misses[i];
     }
-    belief_.huber_threshold = std::max(2 * robust_deviation(sizes), 1e-9);
+    belief_.huber_threshold = std::max(huber_threshold_for(std::move(sizes)), 1e-9);
   }
   return squares;
 }

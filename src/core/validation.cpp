@@ -1,10 +1,19 @@
 #include "validation.h"
 
 #include <cmath>
+#include <utility>
 
 namespace smoothtucker {
 
 namespace {
+
+// A standard deviation about zero, from absolute values, that outliers cannot inflate. The floor
+// matters where most cells are fitted exactly.
+double robust_deviation(Vector sizes) {
+  double* middle = sizes.data() + sizes.size() / 2;
+  std::nth_element(sizes.data(), middle, sizes.data() + sizes.size());
+  return std::max(1.4826 * *middle, sizes.mean() / 100);
+}
 
 Vector misses_of(const HeldOut& fold, const Vector& fitted) {
   Vector predicted(count(fold.cells));
@@ -34,12 +43,8 @@ double root_mean_square(const Eigen::RowVector2d& sums) { return std::sqrt(sums[
 
 }  // namespace
 
-// The floor matters where most cells are fitted exactly.
-double robust_deviation(Vector sizes) {
-  double* middle = sizes.data() + sizes.size() / 2;
-  std::nth_element(sizes.data(), middle, sizes.data() + sizes.size());
-  return std::max(1.4826 * *middle, sizes.mean() / 100);
-}
+// Two standard deviations keep 99% of the efficiency under normal noise.
+double huber_threshold_for(Vector sizes) { return 2 * robust_deviation(std::move(sizes)); }
 
 Score score_folds(Executor& executor, const std::vector<HeldOut>& folds, bool robust,
                   const std::function<Vector(Index fold)>& fit) {

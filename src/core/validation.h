@@ -32,8 +32,8 @@ struct Score {
 Score score_folds(Executor& executor, const std::vector<HeldOut>& folds, bool robust,
                   const std::function<Vector(Index fold)>& fit);
 
-// A standard deviation about zero, from absolute values, that outliers cannot inflate.
-double robust_deviation(Vector sizes);
+// From the absolute values of residuals.
+double huber_threshold_for(Vector sizes);
 
 }  // namespace smoothtucker
 
