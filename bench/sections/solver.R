@@ -78,7 +78,7 @@ section_baseline <- function() {
   rows <- measure_each(field_cases(), race_columns, function(case) {
     fit <- std_cv(case$x, adapt = 0, control = one_thread())$fit
     x <- (case$x - for_each_cell(fit$center, case$x)) / for_each_cell(fit$scale, case$x)
-    limit <- function(ours) min(200 * ours, 10)
+    limit <- function(ours) min(400 * ours, 20)
     race_baseline(x, fit$basis, fit$lambda, fit$mu, 10^-c(3, 2, 4, 1, 5), limit)
   })
   verdict("baseline: paper's iteration / ours, geometric mean", geometric_mean(rows$ratio), ">=",

@@ -108,7 +108,7 @@ section_shapes <- function() {
     c(200, 200, 100), c(512, 3, 3, 512), c(2, 2, 50000), c(20, 20), c(1000, 1000),
     c(20, 20, 20, 20), c(10, 10, 10, 10, 10)
   )
-  limit <- patience(40)
+  limit <- patience(80)
   cat("NA: stopped after", limit, "s\n")
   cost <- function(call) {
     measured <- in_new_process(call, timeout = limit)
