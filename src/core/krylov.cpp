@@ -2,11 +2,11 @@
 
 namespace smoothtucker {
 
-KrylovSpace::KrylovSpace(const Context& context, const Operand& matrix, Index size)
+KrylovSpace::KrylovSpace(const Context& context, const Operand& matrix, Index capacity)
     : context_(context),
       matrix_(matrix),
-      basis_(matrix.rows, size),
-      image_(allocate<Matrix>(matrix.cols, size)) {}
+      basis_(matrix.rows, capacity),
+      image_(allocate<Matrix>(matrix.cols, capacity)) {}
 
 void KrylovSpace::start(const Matrix& orthonormal, const Matrix& others) {
   known_ = orthonormal.cols();

@@ -8,13 +8,14 @@ namespace smoothtucker {
 // Orthonormal directions that grow a block at a time, and their image under matrix'.
 class KrylovSpace {
  public:
-  // With room for `size` directions, all of which have to be added.
-  KrylovSpace(const Context& context, const Operand& matrix, Index size);
+  // With room for `capacity` directions, all of which have to be added.
+  KrylovSpace(const Context& context, const Operand& matrix, Index capacity);
 
   void start(const Matrix& orthonormal, const Matrix& others);
   // Adds matrix * matrix' times `n` of the directions.
   void extend(Index first, Index n);
 
+  Index size() const { return known_; }
   const Matrix& basis() const { return basis_; }
   const Matrix& image() const { return image_; }
 

@@ -54,8 +54,8 @@ Spectrum Subspace::refine(const Operand& matrix, double threshold) {
   const Index added = moved + width + crowded;
   KrylovSpace space(context_, matrix, width + added);
   space.start(vectors_, move_.leftCols(moved));
-  space.extend(0, width);
-  space.extend(added + width - 2 * crowded, crowded);
+  space.extend(0, width);                         // G Q
+  space.extend(space.size() - crowded, crowded);  // G times its crowded end
   const Matrix inner = gram(context_, transposed(space.image()));
   const Spectrum small = symmetric_eigen(context_, inner);
   const Vector before = symmetric_eigenvalues(context_, inner.topLeftCorner(width, width));
