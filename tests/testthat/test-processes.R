@@ -81,12 +81,15 @@ test_that("an interrupt stops a fit or its tuning within a second and leaves R a
 starved_search <- function(x) {
   count_threads <- function() length(dir("/proc/self/task"))
   small_search <- function() smoothtucker::std_cv(x[1:30, 1:30, 1:20], adapt = 0)$error
-  # This also has the BLAS reserve its buffers. OpenBLAS would retry for ever if it could not.
+  control <- smoothtucker::std_control(threads = 2, memory = Inf)
+  # OpenBLAS reserves a buffer for each thread that is in it at once, and would retry for ever if it
+  # could not. Decomposing two large bases side by side keeps both threads there.
+  smoothtucker::std_fit(matrix(x, 1000), 0, 1, smoothtucker::basis_cosine(800), control = control)
+  gc()
   before <- list(error = small_search(), threads = count_threads())
   status <- grep("^VmSize", readLines("/proc/self/status"), value = TRUE)
   bytes <- 1024 * as.double(gsub("\\D", "", status)) + 400 * length(x)
   system2("prlimit", c("--pid", Sys.getpid(), sprintf("--as=%.0f:", bytes)))
-  control <- smoothtucker::std_control(threads = 2, memory = Inf)
   basis <- smoothtucker::basis_identity()
   failure <- tryCatch(smoothtucker::std_cv(x, 0.01, 0, basis, control = control), error = identity)
   after <- list(error = small_search(), threads = count_threads())
