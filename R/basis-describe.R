@@ -17,7 +17,7 @@ describe_recipe <- function(basis) {
   setting <- function(name) {
     if (!is.null(basis[[name]])) paste(name, format(basis[[name]], digits = 4))
   }
-  head <- paste(basis_family(basis)$name, "basis")
+  head <- paste(basis_family(basis)$name(basis), "basis")
   parts <- if (basis$family == "identity") {
     paste(head, "(not smoothed)")
   } else {

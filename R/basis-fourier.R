@@ -8,14 +8,7 @@ basis_fourier <- function(size = NULL, decay = NULL, range = NULL, period = NULL
 }
 
 fourier_family <- function() {
-  family <- series_family(
-    "Fourier",
-    frequency = function(size) seq_len(size) %/% 2,
-    values = function(basis, u, deriv, weights) {
-      cpp_trigonometric(u, TRUE, weights, deriv, basis$transform)
-    }
-  )
-  utils::modifyList(family, list(complete = complete_fourier, reach = "everywhere"))
+  utils::modifyList(series_family(), list(complete = complete_fourier, reach = "everywhere"))
 }
 
 complete_fourier <- function(basis, axis) {

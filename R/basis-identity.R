@@ -11,17 +11,15 @@ identity_family <- function() {
       basis$size <- length(axis$coords)
       basis
     },
-    rows = function(basis, position) {
-      rows <- basis$transform[position, , drop = FALSE] %||% outer(position, 1:basis$size, "==")
-      sqrt(basis$size) * rows
-    }
+    rows = function(basis, position) cpp_basis(basis, position, 0L)
   )
 }
 
 # A family that exists only at the levels of its mode. `rows(basis, position)` gives it there.
 grid_family <- function(name, complete, rows) {
   list(
-    name = name, complete = complete, reach = "grid", derivatives = function(basis) 0,
+    name = function(basis) name, complete = complete, reach = "grid", series = FALSE,
+    derivatives = function(basis) 0,
     evaluate = function(basis, axis, at, deriv) rows(basis, grid_position(axis, at))
   )
 }

@@ -1,35 +1,21 @@
-# A family of functions that are orthonormal on [0, 1] and ordered by frequency.
-# `frequency(size)` gives theirs, and `values(basis, u, deriv, weights)` evaluates them at `u`,
-# each times its weight, and then combined by any transform.
-series_family <- function(name, frequency, values, derivatives = function(basis) Inf) {
-  evaluate <- function(basis, axis, at, deriv) {
-    domain <- series_domain(basis)
-    weights <- cpp_decay_weights(
-      frequency(basis$size), basis$decay, basis$knee %||% 1, basis$level %||% 1
-    )
-    place <- warped_place(basis, at)
-    u <- (place$at - domain$start) / domain$length
-    functions <- values(basis, u, deriv, weights / domain$length^deriv)
-    if (is.null(basis$warp)) functions else functions * place$slope^deriv
-  }
+# The families of the core (src/core/basis), which are orthonormal on [0, 1] and ordered by frequency.
+series_family <- function() {
+  facts <- function(basis) cpp_family(replace(basis, "size", 1))
   list(
-    name = name, complete = complete_series, evaluate = evaluate, reach = "range",
-    derivatives = derivatives, frequency = frequency
+    name = function(basis) facts(basis)$label, complete = complete_series, reach = "range",
+    evaluate = function(basis, axis, at, deriv) cpp_basis(core_recipe(basis, axis), at, deriv),
+    derivatives = function(basis) facts(basis)$derivatives, series = TRUE
   )
 }
 
 # A `warp` holds the coordinates and their places in steps. It spreads the steps, each with half a
 # step on either side, over the range, and is linear in between.
-warped_place <- function(basis, at) {
-  if (is.null(basis$warp)) {
-    return(list(at = at))
-  }
-  from <- c(basis$range[1], basis$warp[, 1], basis$range[2])
+warp_knots <- function(basis) {
   steps <- max(basis$warp[, 2]) + 1
-  to <- basis$range[1] + diff(basis$range) * c(0, (basis$warp[, 2] + 0.5) / steps, 1)
-  piece <- findInterval(at, from, all.inside = TRUE)
-  slope <- (diff(to) / diff(from))[piece]
-  list(at = to[piece] + slope * (at - from[piece]), slope = slope)
+  cbind(
+    from = c(basis$range[1], basis$warp[, 1], basis$range[2]),
+    to = basis$range[1] + diff(basis$range) * c(0, (basis$warp[, 2] + 0.5) / steps, 1)
+  )
 }
 
 # The interval that is mapped onto [0, 1].

@@ -24,7 +24,7 @@ basis_from_function <- function(fun) {
 
 function_family <- function() {
   list(
-    name = "user's function",
+    name = function(basis) "user's function", series = FALSE,
     complete = function(basis, axis) {
       basis$range <- default_range(axis)
       basis$size <- ncol(call_basis_function(basis, axis, axis$coords))

@@ -26,8 +26,9 @@
 #' derivatives, it needs an argument `deriv` that takes their order.
 #'
 #' @param size Whole number: how many functions. The default is as many as the grid resolves, up to
-#'   64 (65 for Fourier). With `decay` below 1 a size that the grid cannot resolve is lowered,
-#'   since the surplus functions would oscillate unseen between its points.
+#'   64 (65 for Fourier), or fewer for sparse data (see [std_large]). With `decay` below 1 a size
+#'   that the grid cannot resolve is lowered, since the surplus functions would oscillate unseen
+#'   between its points.
 #' @param decay Non-negative number \eqn{q}. The function of frequency \eqn{m} is multiplied by
 #'   \eqn{(1 + m^2)^{-q/2}}, so that rough functions cost more. The default, 0, is the paper's
 #'   method. A mode given no basis at all gets cosines with a decay of 1.5.
@@ -71,20 +72,19 @@ check_range <- function(range) {
 }
 
 # A family is a list of
-# * `name`, for people;
+# * `name(basis)`, for people;
 # * `complete(basis, axis)`, which fills in defaults and checks the recipe against the mode;
 # * `evaluate(basis, axis, at, deriv)`, which gives the functions, transformed if need be;
 # * `reach`, where they are defined: on the "grid", within their "range", or "everywhere";
-# * `derivatives(basis)`, the highest order that they have.
+# * `derivatives(basis)`, the highest order that they have;
+# * `series`, whether the core evaluates them, so that their size and decay can be learned.
 basis_family <- function(basis) {
   switch(basis$family,
-    bspline = bspline_family(),
-    cosine = cosine_family(),
     fourier = fourier_family(),
     "function" = function_family(),
     identity = identity_family(),
     matrix = matrix_family(),
-    wavelet = wavelet_family()
+    series_family()
   )
 }
 
@@ -128,7 +128,32 @@ as_basis <- function(x) {
 # Fills what was left out with the defaults of std_fit(). Completing twice changes nothing.
 complete_basis <- function(basis, axis) {
   basis <- basis %||% basis_cosine(decay = 1.5)
-  basis_family(basis)$complete(basis, axis)
+  family <- basis_family(basis)
+  if (family$reach == "grid" && is_continuous(axis)) {
+    abort(
+      "Mode ", quote_names(axis$name), " has scattered coordinates, so it has no levels for the ",
+      family$name(basis), " basis. Use `basis_cosine()`, or list the mode in `labels`."
+    )
+  }
+  family$complete(basis, axis)
+}
+
+# A recipe as the core reads it (src/core/basis/recipe.h). Of a user's matrix or function it needs
+# only the values at the coordinates `at`, which make a transform of the identity.
+core_recipe <- function(basis, axis, at = axis$coords) {
+  if (basis_family(basis)$series) {
+    return(c(basis, series_domain(basis), list(knots = if (!is.null(basis$warp)) warp_knots(basis))))
+  }
+  if (basis$family == "identity") {
+    return(basis)
+  }
+  values <- basis_matrix(basis, axis, at)
+  new_basis("identity", size = length(at), transform = values / sqrt(length(at)))
+}
+
+# By mode, whether the size is the package's to choose.
+open_sizes <- function(given) {
+  vapply(given, function(basis) is.null(basis) || basis_family(basis)$series && is.null(basis$size), NA)
 }
 
 basis_matrix <- function(basis, axis, at = axis$coords, deriv = 0) {

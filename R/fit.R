@@ -47,7 +47,7 @@
 #' @param threshold A positive number in the units of `x` once scaled, for Huber's loss. By default
 #'   it is twice a robust estimate of the standard deviation of the residuals.
 #' @param lower,upper Numbers, or arrays that broadcast over `x`: constraints on every cell of the
-#'   fitted grid.
+#'   fitted grid, or on every row of a table of scattered points.
 #' @param control The result of [std_control()].
 #'
 #' @return A list of class `"std_fit"`, which can be saved with [saveRDS()]. Its settings
@@ -88,18 +88,8 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
   given <- resolve_bases(basis, data)
   basis <- Map(complete_basis, given, data$axes)
-  standard <- list(center = center, scale = scale)
-  if (takes_summary(data, basis, terms, standard, control)) {
-    settings <- c(list(lambda = lambda, mu = mu, basis = basis), terms)
-    return(fit_summary(data, settings, given, standard, control))
-  }
-  check_memory(data, basis, control, nuclear = (lambda > 0) * sum(terms$mode_weights > 0))
-  standard <- estimate_standardisation(standardisation(center, scale, data), data)
-  settings <- c(list(lambda = lambda, mu = mu, basis = basis), standard, terms)
-  if (terms$loss == "huber" && is.null(threshold)) {
-    settings$threshold <- residual_threshold(data, settings, control)
-  }
-  solve_fit(data, settings, control)
+  settings <- c(list(lambda = lambda, mu = mu, basis = basis), standardisation(center, scale, data))
+  solve_settings(data, c(settings, terms), control, open_sizes(given))
 }
 
 check_some_penalty <- function(lambda, mu) {
@@ -110,20 +100,31 @@ check_some_penalty <- function(lambda, mu) {
   }
 }
 
-# `start` holds the cells of a nearby fit, in the units of core_problem().
-solve_fit <- function(data, settings, control, start = NULL,
-                      problem = core_problem(data, settings)) {
-  problem$bases <- core_bases(settings$basis, problem$axes)
-  problem$lambda <- settings$lambda / problem$unit
-  problem$mu <- settings$mu
-  solution <- cpp_fit(problem, control, as.double(start))
+# `settings` are the arguments of std_fit() that state the problem, checked. The sizes of the `open`
+# modes may be lowered.
+solve_settings <- function(data, settings, control, open = FALSE) {
+  store <- open_store(data, stated_model(data, settings, control, open))
+  settings$basis <- usual_recipes(store$model)
+  solve_problem(pose_problem(0, store), settings, data)
+}
+
+# `problem` comes from pose_problem(), and its centre and scale replace those of `settings`. `start`
+# holds the coefficients of a nearby fit, in its units.
+solve_problem <- function(problem, settings, data, start = NULL) {
+  settings[names(problem$standard)] <- problem$standard
+  model <- c(core_terms(settings, problem$unit), list(
+    bases = Map(core_recipe, settings$basis, data$axes, problem$store$coords),
+    lambda = settings$lambda / problem$unit, mu = settings$mu
+  ))
+  solution <- cpp_fit(problem, model, problem$control, start)
+  if (model$learns_threshold) settings$threshold <- solution$threshold * problem$unit
   if (solution$infeasible) {
     abort(
       "No array that the bases can form lies between `lower` and `upper`. ",
       "Widen the bounds, use larger bases, or move `center` between the bounds."
     )
   }
-  fit <- new_fit(data, settings, solution, problem, control)
+  fit <- new_fit(data, settings, solution, problem)
   if (!fit$converged) {
     warn(
       "The fit did not converge in ", fit$iterations, " iterations: its duality gap is ",
@@ -140,11 +141,14 @@ fit_settings <- function(fit) {
   unclass(fit)[setdiff(intersect(names(formals(std_fit)), names(fit)), "control")]
 }
 
-new_fit <- function(data, settings, solution, problem, control) {
+new_fit <- function(data, settings, solution, problem) {
   unit <- problem$unit
   # Repeated observations of a cell are fitted by their mean. Their spread adds a constant.
-  spread <- sum(data$scatter / on_cells(settings$scale, data)^2, na.rm = TRUE)
-  if (spread > 0) spread <- spread / (2 * sum(data$weights))
+  spread <- if (is.null(data$scatter)) {
+    0
+  } else {
+    sum(data$scatter / on_cells(settings$scale, data)^2, na.rm = TRUE) / (2 * sum(data$weights))
+  }
   result <- list(
     coefficients = solution$coefficients * unit,
     ranks = stats::setNames(solution$ranks, names(data$axes)),
@@ -153,10 +157,10 @@ new_fit <- function(data, settings, solution, problem, control) {
     violation = solution$violation * unit,
     converged = solution$converged,
     iterations = solution$iterations,
-    summarised = !is.null(problem$summary)
+    summarised = problem$summarised
   )
   structure(
-    c(list(format = fit_format), settings, result, list(data = data, control = control)),
+    c(list(format = fit_format), settings, result, list(data = data, control = problem$control)),
     class = "std_fit"
   )
 }

@@ -2,7 +2,7 @@
 picture_data <- function(object, type, modes, slices, components) {
   fit <- as_fit(object)
   tuned <- inherits(object, "std_cv")
-  usual <- if (has_grid(fit$data) || !is.null(slices)) "slices" else "factors"
+  usual <- if (is.null(slices)) holding(fit$data)$first_picture else "slices"
   type <- type %||% if (tuned && is.null(modes) && is.null(slices)) "validation" else usual
   type <- check_choice(type, c("slices", "factors", "values", "validation"), "type")
   check_number(components, "components", min = 1, whole = TRUE)
@@ -24,7 +24,7 @@ default_plot_modes <- function(axes) {
 }
 
 slice_data <- function(fit, modes, slices) {
-  check_not_gridless(fit$data, "a plot of slices", "Draw the result of `predict(grid = )` instead.")
+  check_on_grid(fit$data, "a plot of slices", "Draw the result of `predict(grid = )` instead.")
   if (!length(modes) %in% 1:2) abort("`modes` must give one or two modes to draw slices along.")
   axes <- fit$data$axes
   levels <- slice_levels(axes, modes, slices)

@@ -42,7 +42,7 @@ model_at <- function(fit, sites) {
   model <- list(core = fit$coefficients, bases = fit$basis, axes = fit$data$axes)
   large_grid <- sites$crossed && prod(lengths(sites$at)) > 8 * length(model$core)
   worthwhile <- large_grid || max(lengths(sites$at)) >= 1000
-  if (worthwhile && any(fit$ranks < dim(model$core))) compress_model(model) else model
+  if (worthwhile) compress_model(model, fit$ranks) else model
 }
 
 # A plain identity picks slices of the core, where any other basis multiplies it. Modes for which

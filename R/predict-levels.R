@@ -83,5 +83,5 @@ append_curvature <- function(x, fit, k) {
     spline <- stats::splinefun(knots$coords, y[knots$levels], method)
     c(y, spline(fit$data$axes[[k]]$coords, deriv = 2))
   }
-  fold(apply(unfold(x, k), 2, with_curvature), k, dim(x))
+  refold(apply(unfold(x, k), 2, with_curvature), k, dim(x))
 }

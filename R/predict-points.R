@@ -30,23 +30,29 @@ expand_by_chunk <- function(model, points, rows, threads) {
     part <- by_slice[first:min(first + chunk - 1, length(rows))]
     at <- lapply(points$at, `[`, rows[part])
     factors <- Map(basis_matrix, model$bases, model$axes, at, points$orders)
-    values[part] <- cpp_points(model$core, factors, points$slices[rows[part]] - 1, threads)
+    values[part] <- cpp_points(model$core, factors, points$slices[rows[part]], threads)
   }
   values
 }
 
-# The distinct coordinates of the modes to multiply out, and NULL for the others. It pays while
-# slices are still shared between points, and the core stays within `budget` cells.
-tabulated_levels <- function(model, at, budget = 2^23) {
-  chosen <- vapply(model$bases, is_plain_identity, NA)
-  distinct <- Map(function(x, needed) if (needed || repeats_often(x)) unique(x) else x, at, chosen)
-  for (k in order(lengths(distinct))) {
-    trial <- replace(chosen, k, TRUE)
-    slices <- prod(lengths(distinct)[trial])
-    cells <- slices * prod(dim(model$core)[!trial])
-    if (slices <= length(at[[k]]) / 2 && cells <= max(budget, length(model$core))) chosen <- trial
-  }
+# The distinct coordinates of the modes to multiply out, and NULL for the others.
+tabulated_levels <- function(model, at) {
+  labels <- vapply(model$bases, is_plain_identity, NA)
+  distinct <- Map(function(x, needed) if (needed || repeats_often(x)) unique(x) else x, at, labels)
+  chosen <- tabulated_modes(lengths(distinct), dim(model$core), labels, length(at[[1]]))
   replace(distinct, !chosen, list(NULL))
+}
+
+# Which modes, besides those already `chosen`, to multiply out on their `levels` for n points. It
+# pays while slices are still shared between points, and the core stays within 64 MB.
+tabulated_modes <- function(levels, sizes, chosen, n, most_cells = 2^23) {
+  for (k in order(levels)) {
+    trial <- replace(chosen, k, TRUE)
+    slices <- prod(levels[trial])
+    cells <- slices * prod(sizes[!trial])
+    if (slices <= n / 2 && cells <= max(most_cells, prod(sizes))) chosen <- trial
+  }
+  chosen
 }
 
 # Judged from two samples, to save hashing a long vector of coordinates that never repeat.
@@ -55,15 +61,13 @@ repeats_often <- function(x) {
   anyDuplicated(x[unique(probe)]) > 0
 }
 
-# The same function with a smaller core: along each mode, the directions that W occupies to within
-# rounding move into the basis.
-compress_model <- function(model) {
-  for (k in which(!vapply(model$bases, is_plain_identity, NA))) {
-    spectrum <- mode_spectrum(model$core, k)
-    rank <- max(1, sum(spectrum$values > 1e-7 * spectrum$values[1]))
-    if (rank < dim(model$core)[k]) {
-      model <- project_model(model, k, spectrum$vectors[, seq_len(rank), drop = FALSE])
-    }
+# The same function with a smaller core: along each mode, the directions that W occupies, of which
+# there are `ranks`, move into the basis.
+compress_model <- function(model, ranks) {
+  for (k in which(!vapply(model$bases, is_plain_identity, NA) & ranks < dim(model$core))) {
+    directions <- mode_spectrum(model$core, k)$vectors
+    kept <- seq_len(min(max(1, ranks[k]), ncol(directions)))
+    model <- project_model(model, k, directions[, kept, drop = FALSE])
   }
   model
 }

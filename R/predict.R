@@ -40,7 +40,7 @@ predict.std_fit <- function(object, newdata = NULL, ..., grid = NULL, deriv = NU
   fit <- as_fit(object)
   orders <- derivative_orders(deriv, fit)
   with_interval <- check_choice(interval, c("none", "prediction"), "interval") != "none"
-  if (with_interval) check_interval(level, orders, fit)
+  if (with_interval) check_interval(level, orders)
 
   target <- prediction_target(fit$data, newdata, grid)
   sites <- locate_sites(fit, target$at, target$crossed)
@@ -75,8 +75,7 @@ prediction_target <- function(data, newdata, grid) {
 shape_grid <- function(data, axes, values) {
   axes <- visible_axes(axes)
   dimnames <- Map(function(axis, k) {
-    kept <- has_grid(data) && !is_long(data) && identical(axis, data$axes[[k]])
-    if (kept) data$source$dimnames[[k]] else label_text(axis$values)
+    if (identical(axis, data$axes[[k]])) holding(data)$dimnames(data, k) else label_text(axis$values)
   }, axes, seq_along(axes))
   attributes(values) <- if (length(axes) == 1) {
     list(names = dimnames[[1]])
@@ -96,10 +95,7 @@ fitted_grid <- function(fit, quiet = FALSE) {
   evaluate_fit(fit, sites)
 }
 
-check_interval <- function(level, orders, fit) {
-  if (isTRUE(fit$summarised)) {
-    abort("A fit through a summary has no intervals (see ?std_large). Drop `interval`.")
-  }
+check_interval <- function(level, orders) {
   check_number(level, "level")
   if (level <= 0 || level >= 1) abort("`level` must be between 0 and 1, such as 0.95.")
   if (any(orders > 0)) abort("There are no intervals for derivatives. Drop `deriv` or `interval`.")
@@ -108,13 +104,13 @@ check_interval <- function(level, orders, fit) {
 prediction_limits <- function(object, sites, level) {
   fit <- as_fit(object)
   estimate <- evaluate_fit(fit, sites)
-  limits <- add_interval(object, sites$at, c(estimate), level, sites$crossed)
+  width <- if (length(estimate) > 0) holding(fit$data)$half_widths(object, sites, c(estimate), level)
   bounds <- units_at(fit, sites)[c("lower", "upper")]
   finish <- function(limit) {
     limit[is.na(estimate)] <- NA
     restore_units(fit, structure(limit, dim = dim(estimate)), bounds)
   }
-  list(fit = estimate, lwr = finish(limits[[1]]), upr = finish(limits[[2]]))
+  list(fit = estimate, lwr = finish(c(estimate) - width), upr = finish(c(estimate) + width))
 }
 
 # The order of the derivative along each mode.
@@ -139,7 +135,7 @@ check_differentiable <- function(basis, axis, order) {
   if (order > family$derivatives(basis)) {
     abort(
       "`deriv` asks for order ", order, " along mode ", quote_names(axis$name), ", which its ",
-      family$name, " basis does not have. Fit with a smoother one, such as `basis_cosine()`."
+      family$name(basis), " basis does not have. Fit with a smoother one, such as `basis_cosine()`."
     )
   }
 }

@@ -11,113 +11,63 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// cpp_search
-Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options, const Rcpp::List& control);
-RcppExport SEXP _smoothtucker_cpp_search(SEXP problemsSEXP, SEXP optionsSEXP, SEXP controlSEXP) {
+// cpp_totals
+Rcpp::NumericVector cpp_totals(SEXP x);
+RcppExport SEXP _smoothtucker_cpp_totals(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problems(problemsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_search(problems, options, control));
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_totals(x));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_folds
-Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed);
-RcppExport SEXP _smoothtucker_cpp_folds(SEXP cellsSEXP, SEXP foldsSEXP, SEXP shareSEXP, SEXP seedSEXP) {
+// cpp_grid_moments
+Rcpp::NumericVector cpp_grid_moments(const Rcpp::List& piece, double origin, const Rcpp::List& factors, int power, int threads);
+RcppExport SEXP _smoothtucker_cpp_grid_moments(SEXP pieceSEXP, SEXP originSEXP, SEXP factorsSEXP, SEXP powerSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
-    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
-    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_folds(cells, folds, share, seed));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_fit
-Rcpp::List cpp_fit(const Rcpp::List& problem, const Rcpp::List& control, const Rcpp::NumericVector& start);
-RcppExport SEXP _smoothtucker_cpp_fit(SEXP problemSEXP, SEXP controlSEXP, SEXP startSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type start(startSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit(problem, control, start));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_huber_threshold
-double cpp_huber_threshold(const Rcpp::NumericVector& sizes);
-RcppExport SEXP _smoothtucker_cpp_huber_threshold(SEXP sizesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sizes(sizesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_huber_threshold(sizes));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_expand
-Rcpp::NumericVector cpp_expand(const Rcpp::NumericVector& w, const Rcpp::List& factors, int threads);
-RcppExport SEXP _smoothtucker_cpp_expand(SEXP wSEXP, SEXP factorsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type w(wSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type piece(pieceSEXP);
+    Rcpp::traits::input_parameter< double >::type origin(originSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
+    Rcpp::traits::input_parameter< int >::type power(powerSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_expand(w, factors, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_grid_moments(piece, origin, factors, power, threads));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_mode_gram
-Rcpp::NumericVector cpp_mode_gram(const Rcpp::NumericVector& w, int mode);
-RcppExport SEXP _smoothtucker_cpp_mode_gram(SEXP wSEXP, SEXP modeSEXP) {
+// cpp_level_moments
+Rcpp::NumericVector cpp_level_moments(const Rcpp::List& readings, const Rcpp::IntegerVector& levels, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
+RcppExport SEXP _smoothtucker_cpp_level_moments(SEXP readingsSEXP, SEXP levelsSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type w(wSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type readings(readingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_level_moments(readings, levels, center, scale));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_empty_levels
+Rcpp::IntegerVector cpp_empty_levels(SEXP x, int mode);
+RcppExport SEXP _smoothtucker_cpp_empty_levels(SEXP xSEXP, SEXP modeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_mode_gram(w, mode));
+    rcpp_result_gen = Rcpp::wrap(cpp_empty_levels(x, mode));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_decay_weights
-Rcpp::NumericVector cpp_decay_weights(const Rcpp::NumericVector& frequency, double decay, double knee, double level);
-RcppExport SEXP _smoothtucker_cpp_decay_weights(SEXP frequencySEXP, SEXP decaySEXP, SEXP kneeSEXP, SEXP levelSEXP) {
+// cpp_standardise
+Rcpp::List cpp_standardise(const Rcpp::List& readings, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
+RcppExport SEXP _smoothtucker_cpp_standardise(SEXP readingsSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type frequency(frequencySEXP);
-    Rcpp::traits::input_parameter< double >::type decay(decaySEXP);
-    Rcpp::traits::input_parameter< double >::type knee(kneeSEXP);
-    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_decay_weights(frequency, decay, knee, level));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_trigonometric
-Rcpp::NumericVector cpp_trigonometric(const Rcpp::NumericVector& u, bool periodic, const Rcpp::NumericVector& weights, int deriv, SEXP transform);
-RcppExport SEXP _smoothtucker_cpp_trigonometric(SEXP uSEXP, SEXP periodicSEXP, SEXP weightsSEXP, SEXP derivSEXP, SEXP transformSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type u(uSEXP);
-    Rcpp::traits::input_parameter< bool >::type periodic(periodicSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< int >::type deriv(derivSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type transform(transformSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_trigonometric(u, periodic, weights, deriv, transform));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_points
-Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List& factors, const Rcpp::NumericVector& slices, int threads);
-RcppExport SEXP _smoothtucker_cpp_points(SEXP coreSEXP, SEXP factorsSEXP, SEXP slicesSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type core(coreSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type slices(slicesSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_points(core, factors, slices, threads));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type readings(readingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_standardise(readings, center, scale));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -144,18 +94,81 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_grid_moments
-Rcpp::List cpp_grid_moments(SEXP values, SEXP weights, double origin, const Rcpp::List& products, const Rcpp::List& functions, int threads);
-RcppExport SEXP _smoothtucker_cpp_grid_moments(SEXP valuesSEXP, SEXP weightsSEXP, SEXP originSEXP, SEXP productsSEXP, SEXP functionsSEXP, SEXP threadsSEXP) {
+// cpp_backend
+Rcpp::List cpp_backend();
+RcppExport SEXP _smoothtucker_cpp_backend() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< double >::type origin(originSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type products(productsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type functions(functionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_backend());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_family
+Rcpp::List cpp_family(const Rcpp::List& basis);
+RcppExport SEXP _smoothtucker_cpp_family(SEXP basisSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type basis(basisSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_family(basis));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_basis
+Rcpp::NumericVector cpp_basis(const Rcpp::List& basis, const Rcpp::NumericVector& at, int deriv);
+RcppExport SEXP _smoothtucker_cpp_basis(SEXP basisSEXP, SEXP atSEXP, SEXP derivSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type basis(basisSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type at(atSEXP);
+    Rcpp::traits::input_parameter< int >::type deriv(derivSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_basis(basis, at, deriv));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_basis_products
+Rcpp::NumericVector cpp_basis_products(const Rcpp::List& basis, const Rcpp::NumericVector& at);
+RcppExport SEXP _smoothtucker_cpp_basis_products(SEXP basisSEXP, SEXP atSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type basis(basisSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type at(atSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_basis_products(basis, at));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_expand
+Rcpp::NumericVector cpp_expand(const Rcpp::NumericVector& w, const Rcpp::List& factors, int threads);
+RcppExport SEXP _smoothtucker_cpp_expand(SEXP wSEXP, SEXP factorsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type w(wSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_grid_moments(values, weights, origin, products, functions, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_expand(w, factors, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mode_gram
+Rcpp::NumericVector cpp_mode_gram(const Rcpp::NumericVector& w, int mode);
+RcppExport SEXP _smoothtucker_cpp_mode_gram(SEXP wSEXP, SEXP modeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type w(wSEXP);
+    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mode_gram(w, mode));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_points
+Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List& factors, const Rcpp::NumericVector& slices, int threads);
+RcppExport SEXP _smoothtucker_cpp_points(SEXP coreSEXP, SEXP factorsSEXP, SEXP slicesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type core(coreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type slices(slicesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_points(core, factors, slices, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -173,83 +186,64 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_totals
-Rcpp::NumericVector cpp_totals(SEXP x);
-RcppExport SEXP _smoothtucker_cpp_totals(SEXP xSEXP) {
+// cpp_search
+Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options, const Rcpp::List& control);
+RcppExport SEXP _smoothtucker_cpp_search(SEXP problemsSEXP, SEXP optionsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_totals(x));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problems(problemsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search(problems, options, control));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_level_moments
-Rcpp::NumericVector cpp_level_moments(const Rcpp::List& data, const Rcpp::IntegerVector& levels, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
-RcppExport SEXP _smoothtucker_cpp_level_moments(SEXP dataSEXP, SEXP levelsSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
+// cpp_folds
+Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed);
+RcppExport SEXP _smoothtucker_cpp_folds(SEXP cellsSEXP, SEXP foldsSEXP, SEXP shareSEXP, SEXP seedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type levels(levelsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type center(centerSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_level_moments(data, levels, center, scale));
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_folds(cells, folds, share, seed));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_level_counts
-Rcpp::NumericVector cpp_level_counts(SEXP values, int mode);
-RcppExport SEXP _smoothtucker_cpp_level_counts(SEXP valuesSEXP, SEXP modeSEXP) {
+// cpp_fit
+Rcpp::List cpp_fit(const Rcpp::List& posed, const Rcpp::List& model, const Rcpp::List& control, SEXP start);
+RcppExport SEXP _smoothtucker_cpp_fit(SEXP posedSEXP, SEXP modelSEXP, SEXP controlSEXP, SEXP startSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_level_counts(values, mode));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_empty_levels
-Rcpp::IntegerVector cpp_empty_levels(SEXP x, int mode);
-RcppExport SEXP _smoothtucker_cpp_empty_levels(SEXP xSEXP, SEXP modeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_empty_levels(x, mode));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_standardise
-Rcpp::List cpp_standardise(const Rcpp::List& data, const Rcpp::NumericVector& center, const Rcpp::NumericVector& scale);
-RcppExport SEXP _smoothtucker_cpp_standardise(SEXP dataSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type center(centerSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_standardise(data, center, scale));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type posed(posedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit(posed, model, control, start));
     return rcpp_result_gen;
 END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
-    {"_smoothtucker_cpp_folds", (DL_FUNC) &_smoothtucker_cpp_folds, 4},
-    {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 3},
-    {"_smoothtucker_cpp_huber_threshold", (DL_FUNC) &_smoothtucker_cpp_huber_threshold, 1},
-    {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
-    {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},
-    {"_smoothtucker_cpp_decay_weights", (DL_FUNC) &_smoothtucker_cpp_decay_weights, 4},
-    {"_smoothtucker_cpp_trigonometric", (DL_FUNC) &_smoothtucker_cpp_trigonometric, 5},
-    {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
-    {"_smoothtucker_cpp_restore_units", (DL_FUNC) &_smoothtucker_cpp_restore_units, 3},
-    {"_smoothtucker_cpp_window_sums", (DL_FUNC) &_smoothtucker_cpp_window_sums, 2},
-    {"_smoothtucker_cpp_grid_moments", (DL_FUNC) &_smoothtucker_cpp_grid_moments, 6},
-    {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
     {"_smoothtucker_cpp_totals", (DL_FUNC) &_smoothtucker_cpp_totals, 1},
+    {"_smoothtucker_cpp_grid_moments", (DL_FUNC) &_smoothtucker_cpp_grid_moments, 5},
     {"_smoothtucker_cpp_level_moments", (DL_FUNC) &_smoothtucker_cpp_level_moments, 4},
-    {"_smoothtucker_cpp_level_counts", (DL_FUNC) &_smoothtucker_cpp_level_counts, 2},
     {"_smoothtucker_cpp_empty_levels", (DL_FUNC) &_smoothtucker_cpp_empty_levels, 2},
     {"_smoothtucker_cpp_standardise", (DL_FUNC) &_smoothtucker_cpp_standardise, 3},
+    {"_smoothtucker_cpp_restore_units", (DL_FUNC) &_smoothtucker_cpp_restore_units, 3},
+    {"_smoothtucker_cpp_window_sums", (DL_FUNC) &_smoothtucker_cpp_window_sums, 2},
+    {"_smoothtucker_cpp_backend", (DL_FUNC) &_smoothtucker_cpp_backend, 0},
+    {"_smoothtucker_cpp_family", (DL_FUNC) &_smoothtucker_cpp_family, 1},
+    {"_smoothtucker_cpp_basis", (DL_FUNC) &_smoothtucker_cpp_basis, 3},
+    {"_smoothtucker_cpp_basis_products", (DL_FUNC) &_smoothtucker_cpp_basis_products, 2},
+    {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
+    {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},
+    {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
+    {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
+    {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
+    {"_smoothtucker_cpp_folds", (DL_FUNC) &_smoothtucker_cpp_folds, 4},
+    {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 4},
     {NULL, NULL, 0}
 };
 

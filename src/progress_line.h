@@ -1,7 +1,7 @@
 #ifndef SMOOTHTUCKER_PROGRESS_LINE_H
 #define SMOOTHTUCKER_PROGRESS_LINE_H
 
-#include "core/linalg.h"
+#include "linalg/context.h"
 
 namespace smoothtucker {
 

@@ -5,6 +5,9 @@
 #include <R_ext/Lapack.h>
 
 #include <array>
+#include <stdexcept>
+
+#include "runtime/lanes.h"
 
 #ifndef _WIN32
 #include <dlfcn.h>
@@ -31,10 +34,31 @@ Function* blas_function([[maybe_unused]] const char* name) {
 
 const char* flag(const Operand& a) { return a.transposed ? "T" : "N"; }
 
+// The BLAS counts in 32 bits.
+int narrow(Index count) {
+  if (count > std::numeric_limits<int>::max())
+    throw std::length_error("a matrix is too large for the BLAS");
+  return static_cast<int>(count);
+}
+
 constexpr double kOne = 1;
 constexpr double kZero = 0;
 
 }  // namespace
+
+const char* backend_name(Backend backend) {
+  if (backend == Backend::kBlas) return "blas";
+  return backend == Backend::kKernel ? "kernel" : "eigen";
+}
+
+Backend RBlas::backend(const std::string& name) const {
+  for (const Backend backend : {Backend::kBlas, Backend::kKernel, Backend::kEigen}) {
+    if (backend == Backend::kKernel && !has_avx2()) continue;
+    if (name.empty() ? optimised_ || backend != Backend::kBlas : name == backend_name(backend))
+      return backend;
+  }
+  throw std::invalid_argument("this machine has no back end called " + name);
+}
 
 RBlas::RBlas() {
   // A build of OpenBLAS without threads of its own has no locks either.
@@ -60,30 +84,31 @@ RBlas::~RBlas() {
 }
 
 void RBlas::multiply(const Operand& a, const Operand& b, MatrixOut out) const {
-  const int m = static_cast<int>(a.rows);
-  const int n = static_cast<int>(b.cols);
-  const int k = static_cast<int>(a.cols);
-  const int lda = static_cast<int>(a.stride);
-  const int ldb = static_cast<int>(b.stride);
-  const int ldc = static_cast<int>(out.outerStride());
+  const int m = narrow(a.rows);
+  const int n = narrow(b.cols);
+  const int k = narrow(a.cols);
+  const int lda = narrow(a.stride);
+  const int ldb = narrow(b.stride);
+  const int ldc = narrow(out.outerStride());
   F77_CALL(dgemm)
   (flag(a), flag(b), &m, &n, &k, &kOne, a.data, &lda, b.data, &ldb, &kZero, out.data(),
    &ldc FCONE FCONE);
 }
 
 void RBlas::gram(const Operand& a, MatrixOut out) const {
-  const int n = static_cast<int>(a.rows);
-  const int k = static_cast<int>(a.cols);
-  const int lda = static_cast<int>(a.stride);
-  const int ldc = static_cast<int>(out.outerStride());
+  const int n = narrow(a.rows);
+  const int k = narrow(a.cols);
+  const int lda = narrow(a.stride);
+  const int ldc = narrow(out.outerStride());
   F77_CALL(dsyrk)("L", flag(a), &n, &k, &kOne, a.data, &lda, &kZero, out.data(), &ldc FCONE FCONE);
 }
 
 bool RBlas::eigen(Matrix& matrix, Vector& values, bool with_vectors) const {
-  constexpr int kBlock = 64;
-  const int n = static_cast<int>(matrix.rows());
-  const int work_size = kBlock * (n + 1) + (with_vectors ? 2 * n * n : 0);
-  const int index_size = 5 * n + 3;
+  constexpr Index kBlock = 64;  // no less than LAPACK's block size, so that it can work in blocks
+  const int n = narrow(matrix.rows());
+  const int work_size =
+      narrow(kBlock * (matrix.rows() + 1) + (with_vectors ? 2 * matrix.size() : 0));
+  const int index_size = narrow(5 * matrix.rows() + 3);
   Vector work(work_size);
   std::vector<int> indices(index_size);
   int info = 0;
@@ -94,7 +119,7 @@ bool RBlas::eigen(Matrix& matrix, Vector& values, bool with_vectors) const {
 }
 
 bool RBlas::cholesky(Matrix& matrix) const {
-  const int n = static_cast<int>(matrix.rows());
+  const int n = narrow(matrix.rows());
   int info = 0;
   F77_CALL(dpotrf)("L", &n, matrix.data(), &n, &info FCONE);
   return info == 0;

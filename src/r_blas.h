@@ -1,9 +1,13 @@
 #ifndef SMOOTHTUCKER_R_BLAS_H
 #define SMOOTHTUCKER_R_BLAS_H
 
-#include "core/linalg.h"
+#include <string>
+
+#include "linalg/context.h"
 
 namespace smoothtucker {
+
+const char* backend_name(Backend backend);
 
 // The BLAS and LAPACK that R is linked to. While one of these exists an optimised BLAS is held to
 // a single thread, since the executor already fills the cores.
@@ -14,8 +18,8 @@ class RBlas final : public Blas {
   RBlas(const RBlas&) = delete;
   RBlas& operator=(const RBlas&) = delete;
 
-  // Whether it is both fast and safe to call from several threads.
-  bool optimised() const { return optimised_; }
+  // The back end of that name or, if `name` is empty, the fastest.
+  Backend backend(const std::string& name) const;
 
   void multiply(const Operand& a, const Operand& b, MatrixOut out) const override;
   void gram(const Operand& a, MatrixOut out) const override;
@@ -23,7 +27,7 @@ class RBlas final : public Blas {
   bool cholesky(Matrix& matrix) const override;
 
  private:
-  bool optimised_ = false;
+  bool optimised_ = false;  // both fast and safe to call from several threads
   void (*set_threads_)(int) = nullptr;
   int threads_before_ = 1;
 };

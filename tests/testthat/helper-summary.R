@@ -1,6 +1,6 @@
 # Too little memory for the cells of `x`, so that it is summarised.
 short_of_memory <- function(x, solvers = 1, ...) {
-  std_control(memory = 0.99 * cell_gigabytes(length(x), solvers), ...)
+  std_control(memory = 0.99 * site_gigabytes(length(x), solvers), ...)
 }
 
 smooth_field <- function(points) sin(4 * points$a + points$b) * cos(3 * points$c) + points$a

@@ -64,8 +64,24 @@ test_that("the spline basis holds the cubics and follows the cosines", {
   expect_false(is.unsorted(colSums(diff(phi)^2)[1:28]))
 })
 
+test_that("the spline basis spans the B-splines of the splines package, with their derivatives", {
+  u <- c(0, (1:50 - 0.3) / 50)
+  knots <- c(0, 0, 0, 0, (1:7 + 1.5) / 11, 1, 1, 1, 1)
+  phi <- function(deriv) evaluate_basis(basis_bspline(11, range = 0:1), u, deriv = deriv)
+  coefficients <- qr.solve(splines::splineDesign(knots, u, 4), phi(0))
+  for (deriv in 0:3) {
+    expect_equal(phi(deriv), splines::splineDesign(knots, u, 4, deriv) %*% coefficients)
+  }
+})
+
 test_that("wavelets match the published ones", {
-  expect_equal(daubechies_filter(2), (c(1, 3, 3, 1) + c(1, 1, -1, -1) * sqrt(3)) / sqrt(32))
+  # Two vanishing moments: the finest wavelets are the mirrored filter's combinations of scaling
+  # functions, whose values at the integers are (1 + sqrt(3)) / 2 and (1 - sqrt(3)) / 2.
+  filter <- (c(1, 3, 3, 1) + c(1, 1, -1, -1) * sqrt(3)) / sqrt(32)
+  knots <- (1:4 + 0.5 - sum(0:3 * filter) / sqrt(2)) / 16
+  finest <- evaluate_basis(basis_wavelet(16, range = 0:1, moments = 2), 1:16 / 17, at = knots)[, 9]
+  mirror <- c(0, rev(filter) * c(1, -1))
+  expect_equal(finest, 4 * ((1 + sqrt(3)) / 2 * mirror[2:5] + (1 - sqrt(3)) / 2 * mirror[1:4]))
   haar <- cbind(1, c(1, 1, -1, -1), sqrt(2) * c(1, -1, 0, 0), sqrt(2) * c(0, 0, 1, -1))
   expect_equal(evaluate_basis(basis_wavelet(moments = 1), 1:4), haar)
   # Three vanishing moments: away from the wrap, the finest wavelets annihilate a quadratic.

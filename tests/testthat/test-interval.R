@@ -195,7 +195,7 @@ test_that("a plain fit's folds hide whole rows and columns where they cross", {
   x[c(4, 9, 15, 21, 26), ] <- NA
   x[, c(3, 10, 14, 19, 25)] <- NA
   validation <- validate_fit(std_fit(x, 0.002))
-  hidden <- hidden_cells(validation$folds, 2)
+  hidden <- hidden_positions(validation$folds, 2)
   scored <- which(validation$folds == 2)
   expect_gt(length(hidden), length(scored))
   blind <- predict(std_fit(replace(x, hidden, NA), 0.002))

@@ -38,11 +38,12 @@ test_that("the sums of a grid are right when it is cut into slabs along two mode
   x <- array(runif(1500 * 1500 * 2), c(1500, 1500, 2))
   x[x < 0.3] <- NA
   factors <- list(matrix(rnorm(3000), 2), matrix(rnorm(4500), 3), NULL)
-  sums <- cpp_grid_moments(x, NULL, 0.5, factors, factors, 2L)
+  sums <- function(power) cpp_grid_moments(list(values = x), 0.5, factors, power, 2L)
   y <- replace(x - 0.5, is.na(x), 0)
-  expect_equal(sums$values[, , 2], factors[[1]] %*% y[, , 2] %*% t(factors[[2]]))
-  expect_equal(sums$weights[, , 1], factors[[1]] %*% (!is.na(x[, , 1])) %*% t(factors[[2]]))
-  expect_equal(sums$totals, c(sum(!is.na(x)), sum(!is.na(x)), sum(y), sum(y^2)))
+  expect_equal(sums(0)[, , 1], factors[[1]] %*% (!is.na(x[, , 1])) %*% t(factors[[2]]))
+  expect_equal(sums(1)[, , 2], factors[[1]] %*% y[, , 2] %*% t(factors[[2]]))
+  expect_equal(sums(2)[, , 2], factors[[1]] %*% y[, , 2]^2 %*% t(factors[[2]]))
+  expect_equal(unname(cpp_totals(x)), c(sum(!is.na(x)), sum(x, na.rm = TRUE)))
 })
 
 test_that("a large offset or a constant costs a summary no digits", {
@@ -61,15 +62,14 @@ test_that("what a summary does not cover is refused by name", {
   }
   expect_error(fit_with(loss = "huber"), "does not cover Huber's loss")
   expect_error(fit_with(lower = 0), "does not cover `lower`")
-  expect_error(fit_with(center = "mode1"), "varies by level")
-  expect_error(predict(fit_with(), interval = "prediction"), "no intervals")
+  expect_error(predict(fit_with(), interval = "prediction"), "more than the fit's `memory`")
 })
 
 test_that("the held-out error from summaries is that of the held-out cells", {
   x <- example_array(c(60, 50, 3), "random")
   folds <- array(seq_along(x) %% 7, dim(x)) * (seq_along(x) %% 7 < 3)
   basis <- basis_cosine(6, 1)
-  control <- short_of_memory(x, 4)
+  control <- short_of_memory(x, 3)
   cv <- std_cv(x, 0, 1e-4, basis, adapt = 0, folds = folds, scale = 5, control = control)
   misses <- lapply(1:2, function(fold) {
     (x - predict(std_fit(replace(x, folds == fold, NA), 0, 1e-4, basis, scale = 5)))[folds == fold]
@@ -91,8 +91,12 @@ test_that("std_cv() on a summary denoises, knows its error, and is reproduced by
 test_that("the sizes that std_cv() leaves open fit in the default memory", {
   for (extent in list(c(64, 64, 2000), c(512, 512, 400), c(40, 40, 40, 900), c(4e5, 30))) {
     axes <- lapply(extent, function(n) ordered_axis("mode", seq_len(n)))
-    data <- list(axes = axes, source = list(crossed = TRUE))
-    recipes <- usual_recipes(summary_recipes(vector("list", length(extent)), data))
-    expect_no_error(check_memory(data, recipes, std_control(), length(extent), 4, TRUE))
+    data <- list(axes = axes, source = list(form = "chunks", crossed = TRUE))
+    model <- summarised_model(data = data, list(
+      recipes = lapply(axes, mode_recipes, recipe = NULL, unordered = FALSE), open = extent > 0,
+      tunes = TRUE, folds = list(count = 3), nuclear = length(extent)
+    ))
+    room <- list(extent = node_counts(model, data), levels = extent)
+    expect_lte(sum(needed_gigabytes(model, room)), std_control()$memory)
   }
 })

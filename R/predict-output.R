@@ -1,0 +1,33 @@
+# Gives results the shape of the input.
+
+is_long <- function(data) identical(data$source$form, "long")
+
+# The values at own_sites(), as predict() and fitted() return it.
+shape_output <- function(data, array) {
+  source <- data$source
+  if (is_long(data)) {
+    return(as.vector(by_observation(data, array)))
+  }
+  attributes(array) <- if (is.null(source$dim)) {
+    list(names = source$dimnames[[1]])
+  } else {
+    list(dim = source$dim, dimnames = source$dimnames)
+  }
+  array
+}
+
+observed_output <- function(data) {
+  if (is_long(data)) data$source$observed else shape_output(data, holding(data)$piece(data)$values)
+}
+
+# The input again, with the values `fitted` at own_sites() in its gaps or `everywhere`.
+fill_input <- function(data, fitted, everywhere = FALSE) {
+  source <- data$source
+  values <- by_observation(data, fitted)
+  if (!everywhere) {
+    observed <- source$observed %||% by_observation(data, data$values)
+    gaps <- which(is.na(observed))
+    values <- replace(observed, gaps, values[gaps])
+  }
+  write_form(source$form, source$template, values)
+}

@@ -1,0 +1,63 @@
+# The forms of input. Each has a reader, from the input to a layout (see read-grid.R), and a
+# writer, from the layout's template and a value for each of its observations back to the input.
+
+# The two readers that take more arguments than `x` are called by read_form().
+form_handlers <- function(form) {
+  switch(form,
+    array = list(read = read_array, write = write_array),
+    long = list(write = write_long),
+    wide = list(read = read_wide, write = write_wide),
+    list = list(read = read_list, write = write_list),
+    Tensor = list(read = read_tensor, write = write_tensor),
+    funData = list(read = read_fundata, write = write_fundata),
+    irregFunData = list(read = read_irregular, write = write_irregular),
+    stars = list(write = write_stars),
+    SpatRaster = list(read = read_raster, write = write_raster),
+    eem = list(read = read_eem, write = write_eem),
+    eemlist = list(read = read_eemlist, write = write_list),
+    feem = ,
+    feemcube = list(read = read_feem, write = write_array)
+  )
+}
+
+package_classes <- c(
+  "Tensor", "funData", "irregFunData", "stars", "SpatRaster", "eem", "eemlist", "feem", "feemcube"
+)
+
+# Other classes may keep their coordinates, or their meaning, where we would not look.
+plain_classes <- c("array", "matrix", "table", "ts", "AsIs", "list", "by")
+
+input_form <- function(x, value = NULL, modes = NULL) {
+  known <- package_classes[inherits(x, package_classes, which = TRUE) > 0]
+  if (length(known) > 0) {
+    return(known[1])
+  }
+  if (is.data.frame(x)) {
+    return(table_form(x, value, modes))
+  }
+  plain <- !is.null(x) && (!is.object(x) || inherits(x, plain_classes))
+  if (!plain || !(is.atomic(x) || is.list(x))) {
+    abort(
+      "`x` must be an array, a data frame, a list of matrices or one of the classes in ",
+      "?std_data, not ", describe_value(x), "."
+    )
+  }
+  if (is.list(x)) "list" else "array"
+}
+
+read_form <- function(form, x, value = NULL, modes = NULL) {
+  if (form == "long") {
+    return(read_long(x, value, modes))
+  }
+  if (!is.null(value) && form != "stars") {
+    abort(
+      "`value` names a column of a long table, but `x` is not a table. ",
+      "For a list of long tables, bind them into one with a column for the sample."
+    )
+  }
+  layout <- if (form == "stars") read_stars(x, value) else form_handlers(form)$read(x)
+  names(layout$levels) <- name_modes(layout$levels, modes)
+  layout
+}
+
+write_form <- function(form, template, values) form_handlers(form)$write(template, values)

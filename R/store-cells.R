@@ -1,0 +1,89 @@
+# Observations on a grid, and the store with a site for each of its cells.
+
+grid_holding <- function() {
+  list(
+    count = function(data) cpp_totals(data$values)[["count"]],
+    empty_levels = empty_grid_levels,
+    describe = describe_grid, headline = grid_headline,
+    dimnames = function(data, k) {
+      if (is_long(data)) label_text(data$axes[[k]]$values) else data$source$dimnames[[k]]
+    },
+    sites = function(data) list(at = grid_coords(data$axes), crossed = TRUE),
+    by_observation = function(data, values) {
+      if (is.null(data$source$cell)) values else values[data$source$cell]
+    },
+    piece = function(data, ...) {
+      piece <- new_piece(data$values, data$weights, grid_coords(data$axes), crossed = TRUE)
+      replace(piece, "exclude", list(data$exclude))
+    },
+    group_counts = observed_count, over_groups = over_one_piece, open = open_grid,
+    half_widths = grid_half_widths, crossed = function(data) TRUE,
+    typical_value = typical_in_memory, first_picture = "slices"
+  )
+}
+
+empty_grid_levels <- function(data, k) cpp_empty_levels(data$values, k)
+
+describe_grid <- function(data) {
+  extent <- axis_extents(visible_axes(data$axes))
+  paste0(
+    format_count(observed_count(data)), " of ", format_count(prod(extent)), " cells",
+    if (length(extent) > 1) paste0(" (", paste(extent, collapse = " x "), ")")
+  )
+}
+
+grid_headline <- function(data) {
+  counts <- c(observed = observed_count(data), excluded = sum(data$exclude))
+  counts <- c(counts[1], missing = length(data$values) - sum(counts), counts[2])
+  counts <- counts[counts > 0]
+  paste0(
+    "Data on a grid of ", paste(axis_extents(visible_axes(data$axes)), collapse = " x "),
+    " cells: ", paste(format_count(counts), names(counts), collapse = ", ")
+  )
+}
+
+# Beyond this many cells, one pass that summarises them costs less than the iterations that it spares.
+most_cells <- 1e7
+
+open_grid <- function(data, model) {
+  cells <- length(data$values)
+  gigabytes <- site_gigabytes(cells, solver_count(model))
+  too_large <- gigabytes > model$control$memory
+  reduced <- if (too_large || cells > most_cells) summarised_model(model, data)
+  compresses <- !is.null(reduced) && prod(node_counts(reduced, data)) <= cells * largest_node_share
+  obstacle <- summary_obstacle(model, data)
+  if (compresses && is.null(obstacle)) {
+    return(open_summary(data, reduced))
+  }
+  if (!is_bounded(model$terms) && points_beat_cells(model, data)) {
+    return(open_points(data, model))
+  }
+  if (compresses && too_large) {
+    abort(
+      "Cell by cell, this needs over ", signif(gigabytes, 2), " GB of memory, and ",
+      "`std_control(memory = )` allows ", model$control$memory, ". A summary would need far ",
+      "less, but does not cover ", obstacle
+    )
+  }
+  cell_store(data, fit_in_memory(model, function(model) list(extent = dim(data$values))))
+}
+
+# Whether there is an array of the observations, and room to work on it cell by cell.
+has_workable_grid <- function(data, control) {
+  !is.null(data$values) && site_gigabytes(length(data$values), 1) <= control$memory
+}
+
+# `data` needs only `values`, an array, if nothing but moments is wanted.
+cell_store <- function(data, model = NULL) {
+  store <- list(
+    values = data$values, weights = data$weights, extent = dim(data$values), axes = data$axes,
+    exclude = data$exclude
+  )
+  site_store(store, data = data, model = model, list(
+    at_sites = function(store, levels) on_levels(levels, store$extent),
+    core = function(store, ...) c(site_core(store, ...), kind = "cells"),
+    sites_at = function(store, positions) positions,
+    levels = function(store, sites) arrayInd(sites, store$extent),
+    empty_levels = empty_grid_levels, preview = identity
+  ))
+}

@@ -1,0 +1,66 @@
+# What the stores of cells and of points share. Both have a value, or NA, and a weight at each site.
+# Their `folds` (see draw_folds()) refer to positions in the data, which `sites_at()` finds.
+
+site_store <- function(store, methods, data, model) {
+  store$methods <- c(methods, list(
+    moments = site_moments, training = site_training, held_out = site_held_out,
+    report = function(store, misses) {
+      list(folds = structure(store$folds, hidden = NULL), misses = as.double(unlist(misses)))
+    }
+  ))
+  # The core reads doubles only, and weights may have been given as whole numbers.
+  if (!is.null(store$weights) && !is.double(store$weights)) store$weights <- 1 * store$weights
+  store$model <- model
+  store$summarised <- FALSE
+  store$folds <- if (isTRUE(model$folds$count > 0)) assign_folds(model$folds, data)
+  store$fold_count <- max(0L, store$folds)
+  store
+}
+
+readings <- function(store) {
+  list(values = store$values, weights = store$weights, extent = store$extent, index = store$index)
+}
+
+site_moments <- function(store, modes, center, scale) {
+  extent <- replace(store$extent * 0L + 1L, modes, store$extent[modes])
+  moments <- cpp_level_moments(readings(store), extent, center, scale)
+  columns <- c(count = 1, weight = 2, mean = 3, variance = 4)
+  lapply(columns, function(column) array(moments[, column], extent))
+}
+
+site_training <- function(store, fold) {
+  store$values[store$methods$sites_at(store, hidden_positions(store$folds, fold))] <- NA
+  store
+}
+
+site_core <- function(store, center, scale) {
+  c(cpp_standardise(readings(store), center, scale), list(coords = grid_coords(store$axes)))
+}
+
+# `units` holds the `training` store, its `center` and `scale`, and the standardised bounds.
+site_held_out <- function(store, fold, units) {
+  sites <- store$methods$sites_at(store, which(store$folds == fold))
+  levels <- store$methods$levels(store, sites)
+  scales <- at_levels(units$scale, levels)
+  bound <- function(by_site) if (length(by_site) > 0) by_site[sites] else by_site
+  unseen <- logical(length(sites))
+  for (k in seq_along(store$extent)) {
+    empty <- store$methods$empty_levels(units$training, k)
+    if (length(empty) > 0) unseen <- unseen | levels[, k] %in% empty
+  }
+  list(
+    sites = as.double(sites),
+    values = (store$values[sites] - at_levels(units$center, levels)) / scales,
+    weights = store$weights[sites] %||% rep(1, length(sites)), unseen = 1 * unseen, scales = scales,
+    lower = bound(units$lower), upper = bound(units$upper)
+  )
+}
+
+# A number, or an array of extent 1 where it is constant, at each row of `levels`.
+at_levels <- function(x, levels) {
+  if (length(x) == 1) {
+    return(rep(c(x), nrow(levels)))
+  }
+  levels[, dim(x) == 1] <- 1L
+  x[levels]
+}
