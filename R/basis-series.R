@@ -1,4 +1,5 @@
-# The families of the core (src/core/basis), which are orthonormal on [0, 1] and ordered by frequency.
+# The families of the core (src/core/basis), which are orthonormal on [0, 1] and ordered by
+# frequency.
 series_family <- function() {
   facts <- function(basis) cpp_family(replace(basis, "size", 1))
   list(

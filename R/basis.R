@@ -142,7 +142,8 @@ complete_basis <- function(basis, axis) {
 # only the values at the coordinates `at`, which make a transform of the identity.
 core_recipe <- function(basis, axis, at = axis$coords) {
   if (basis_family(basis)$series) {
-    return(c(basis, series_domain(basis), list(knots = if (!is.null(basis$warp)) warp_knots(basis))))
+    if (!is.null(basis$warp)) basis$knots <- warp_knots(basis)
+    return(c(basis, series_domain(basis)))
   }
   if (basis$family == "identity") {
     return(basis)
@@ -153,7 +154,8 @@ core_recipe <- function(basis, axis, at = axis$coords) {
 
 # By mode, whether the size is the package's to choose.
 open_sizes <- function(given) {
-  vapply(given, function(basis) is.null(basis) || basis_family(basis)$series && is.null(basis$size), NA)
+  is_open <- function(basis) is.null(basis) || basis_family(basis)$series && is.null(basis$size)
+  vapply(given, is_open, NA)
 }
 
 basis_matrix <- function(basis, axis, at = axis$coords, deriv = 0) {

@@ -66,8 +66,8 @@ on_levels <- function(levels, extent) {
 on_cells <- function(levels, data) on_levels(levels, dim(data$values))
 
 # What a store has to serve: by mode, `recipes` at their largest (the `usual`, and any alternatives)
-# and whether their size is `open`; the `terms`, the `standard` centre and scale, and the plan of the
-# `folds`; how many `nuclear` norms there are; and whether a search `tunes` it.
+# and whether their size is `open`; the `terms`, the `standard` centre and scale, and the plan of
+# the `folds`; how many `nuclear` norms there are; and whether a search `tunes` it.
 new_model <- function(recipes, open, terms, standard, folds, nuclear, tunes, preview, control) {
   as.list(environment())
 }
@@ -84,21 +84,22 @@ stated_model <- function(data, settings, control, open = FALSE, folds = list(cou
 }
 
 # The problem without the observations that `fold` hides, which play no part in its centre or scale.
-# Fold 0 hides none. The core wants values of order 1. Dividing them by `unit` divides lambda and the
-# coefficients by the same, and the objective by its square.
+# Fold 0 hides none. The core wants values of order 1. Dividing them by `unit` divides lambda and
+# the coefficients by the same, and the objective by its square.
 pose_problem <- function(fold, store) {
   methods <- store$methods
   training <- if (fold > 0) methods$training(store, fold) else store
   standard <- estimate_standardisation(store$model$standard, training)
   bounds <- standard_bounds(store, standard)
   unit <- problem_unit(training, standard, bounds)
-  units <- c(list(center = standard$center, scale = standard$scale * unit), lapply(bounds, `/`, unit))
+  units <- list(training = training, center = standard$center, scale = standard$scale * unit)
+  units <- c(units, lapply(bounds, `/`, unit))
   problem <- list(
     store = methods$core(training, units$center, units$scale), lower = units$lower,
     upper = units$upper, unit = unit, standard = standard, summarised = store$summarised,
     control = store$model$control
   )
-  if (fold > 0) problem$held_out <- methods$held_out(store, fold, c(units, list(training = training)))
+  if (fold > 0) problem$held_out <- methods$held_out(store, fold, units)
   problem
 }
 
@@ -128,7 +129,8 @@ standard_bounds <- function(store, standard) {
   center <- at_sites(standard$center)
   scale <- at_sites(standard$scale)
   Map(function(bound, absent) {
-    replace(rep_len((at_sites(bound) - center) / scale, length(store$values)), store$exclude, absent)
+    by_site <- rep_len((at_sites(bound) - center) / scale, length(store$values))
+    replace(by_site, store$exclude, absent)
   }, terms[c("lower", "upper")], c(-Inf, Inf))
 }
 

@@ -62,7 +62,8 @@ row_half_widths <- function(object, sites, estimate, level) {
   at_rows <- piece_sites(holding(fit$data)$piece(fit$data), rows[order(held$folds[rows])])
   scores <- abs(held$misses) / interpolate_levels(fit$scale, fit, at_rows)
   scale <- interpolate_levels(fit$scale, fit, sites)
-  conformal_quantile(scores, level) * c(if (sites$crossed) on_levels(scale, lengths(sites$at)) else scale)
+  if (sites$crossed) scale <- on_levels(scale, lengths(sites$at))
+  conformal_quantile(scores, level) * c(scale)
 }
 
 # The score that a further one stays below with probability `level`. When that would lie past the

@@ -75,7 +75,8 @@ prediction_target <- function(data, newdata, grid) {
 shape_grid <- function(data, axes, values) {
   axes <- visible_axes(axes)
   dimnames <- Map(function(axis, k) {
-    if (identical(axis, data$axes[[k]])) holding(data)$dimnames(data, k) else label_text(axis$values)
+    kept <- identical(axis, data$axes[[k]])
+    if (kept) holding(data)$dimnames(data, k) else label_text(axis$values)
   }, axes, seq_along(axes))
   attributes(values) <- if (length(axes) == 1) {
     list(names = dimnames[[1]])
@@ -104,7 +105,8 @@ check_interval <- function(level, orders) {
 prediction_limits <- function(object, sites, level) {
   fit <- as_fit(object)
   estimate <- evaluate_fit(fit, sites)
-  width <- if (length(estimate) > 0) holding(fit$data)$half_widths(object, sites, c(estimate), level)
+  half_widths <- holding(fit$data)$half_widths
+  width <- if (length(estimate) > 0) half_widths(object, sites, c(estimate), level)
   bounds <- units_at(fit, sites)[c("lower", "upper")]
   finish <- function(limit) {
     limit[is.na(estimate)] <- NA

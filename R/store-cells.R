@@ -42,23 +42,22 @@ grid_headline <- function(data) {
   )
 }
 
-# Beyond this many cells, one pass that summarises them costs less than the iterations that it spares.
+# Beyond this many cells, one pass that summarises them costs less than the iterations that it
+# spares.
 most_cells <- 1e7
 
 open_grid <- function(data, model) {
-  cells <- length(data$values)
-  gigabytes <- site_gigabytes(cells, solver_count(model))
-  too_large <- gigabytes > model$control$memory
-  reduced <- if (too_large || cells > most_cells) summarised_model(model, data)
-  compresses <- !is.null(reduced) && prod(node_counts(reduced, data)) <= cells * largest_node_share
-  obstacle <- summary_obstacle(model, data)
-  if (compresses && is.null(obstacle)) {
-    return(open_summary(data, reduced))
-  }
-  if (!is_bounded(model$terms) && points_beat_cells(model, data)) {
+  if (points_beat_cells(model, data)) {
     return(open_points(data, model))
   }
-  if (compresses && too_large) {
+  gigabytes <- site_gigabytes(length(data$values), solver_count(model))
+  too_large <- gigabytes > model$control$memory
+  reduced <- if (too_large || length(data$values) > most_cells) compressed_model(model, data)
+  obstacle <- if (!is.null(reduced)) summary_obstacle(model, data)
+  if (!is.null(reduced) && is.null(obstacle)) {
+    return(open_summary(data, reduced))
+  }
+  if (too_large && !is.null(obstacle)) {
     abort(
       "Cell by cell, this needs over ", signif(gigabytes, 2), " GB of memory, and ",
       "`std_control(memory = )` allows ", model$control$memory, ". A summary would need far ",
@@ -66,6 +65,12 @@ open_grid <- function(data, model) {
     )
   }
   cell_store(data, fit_in_memory(model, function(model) list(extent = dim(data$values))))
+}
+
+# The model as a summary would hold it, or NULL if that would not be worth its pass.
+compressed_model <- function(model, data) {
+  reduced <- summarised_model(model, data)
+  if (prod(node_counts(reduced, data)) <= length(data$values) * largest_node_share) reduced
 }
 
 # Whether there is an array of the observations, and room to work on it cell by cell.

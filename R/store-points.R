@@ -14,8 +14,8 @@ row_holding <- function() {
       new_piece(data$source$observed, data$source$weights, data$source$at, crossed = FALSE)
     },
     group_counts = observed_count, over_groups = over_one_piece, open = open_rows,
-    half_widths = row_half_widths, crossed = function(data) FALSE, without_grid = "Scattered points",
-    typical_value = typical_in_memory, first_picture = "factors"
+    half_widths = row_half_widths, crossed = function(data) FALSE,
+    without_grid = "Scattered points", typical_value = typical_in_memory, first_picture = "factors"
   )
 }
 
@@ -92,14 +92,16 @@ point_work <- function(model, data) {
 }
 
 # Points take conjugate gradients, and several times as many products as cells do.
-point_products_per_cell_product <- 8
+point_handicap <- 8
 
+# Bounds hold on every cell of a grid, so they need the cells.
 points_beat_cells <- function(model, data) {
   cells <- product_work(model, dim(data$values))
-  point_products_per_cell_product * point_work(model, data) < cells
+  !is_bounded(model$terms) && point_handicap * point_work(model, data) < cells
 }
 
-# With more, time would grow as the square of the rows. It is 16 functions along each of three modes.
+# With more, time would grow as the square of the rows. It is 16 functions along each of three
+# modes.
 most_multiplications_per_point <- 4096
 
 pointwise_model <- function(model, data) {

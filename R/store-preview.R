@@ -1,5 +1,6 @@
 # A store of cells that shows the data at a bounded size: all of them if they are few, and else
-# every so many levels along the longest modes. std_cv() reads the modes from it.
+# every so many levels along the longest modes. std_cv() reads the modes from it. It says by mode
+# whether levels were `thinned`, and whether points were then `binned` to the nearest that is left.
 
 # 16 MB, and a length at which a few dozen cosines along a mode take no more.
 most_preview_cells <- 2^21
@@ -10,11 +11,14 @@ preview_store <- function(data) {
   # Points fill a few cells each, so that those that share a coarse level can be compared.
   most <- if (held$crossed(data)) Inf else max(most_preview_levels, 16 * observed_count(data))
   axes <- thin_axes(data$axes, min(most, most_preview_cells))
-  if (!is.null(data$values) && identical(axes, data$axes)) {
-    return(cell_store(data))
+  thinned <- axis_extents(axes) < distinct_levels(data) | vapply(axes, is_continuous, NA)
+  if (is.null(data$values) || any(thinned)) {
+    values <- held$over_groups(data, preview_pieces, fill_gaps, list(preview = axes))
+    preview <- list(values = values, axes = axes)
+  } else {
+    preview <- data
   }
-  values <- held$over_groups(data, preview_pieces, fill_gaps, list(preview = axes))
-  cell_store(list(values = values, axes = axes))
+  c(cell_store(preview), list(thinned = thinned, binned = thinned & is.finite(most)))
 }
 
 # Ordered modes go first, until they are as short as a smooth one can be told from a rough one by.

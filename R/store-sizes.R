@@ -11,7 +11,8 @@ solver_count <- function(model) if (model$tunes) model$folds$count + 1 else 1
 
 # Lowers the `open` sizes to the highest common ceiling that is `affordable`, or to `least`. That is
 # by default a cubic's worth of functions among many modes, and otherwise enough for a few peaks.
-limit_sizes <- function(model, affordable, open = model$open, least = if (sum(open) > 2) 4 else 16) {
+limit_sizes <- function(model, affordable, open = model$open,
+                        least = if (sum(open) > 2) 4 else 16) {
   if (!any(open) || affordable(model)) {
     return(model)
   }

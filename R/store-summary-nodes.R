@@ -76,7 +76,8 @@ most_summary_coefficients <- 8e5
 multiplications_in_pass <- 1e11
 nodes_per_point <- c(least = 2^15, most = 2^18)
 
-# Lowers open sizes so that the nodes stay few beside the data. A grid's default sizes are already so.
+# Lowers open sizes so that the nodes stay few beside the data. A grid's default sizes are already
+# so.
 summarised_model <- function(model, data) {
   crossed <- holding(data)$crossed(data)
   open <- model$open & is_reducible(model) & (model$tunes || !crossed)

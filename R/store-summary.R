@@ -4,7 +4,8 @@
 summary_obstacle <- function(model, data) {
   unreduced <- vapply(data$axes, is_continuous, NA) & !is_reducible(model)
   uncovered <- c(
-    "Huber's loss" = model$terms$loss == "huber", "`lower` and `upper`" = is_bounded(model$terms),
+    "Huber's loss, or any but the squared" = model$terms$loss != "squared",
+    "`lower` and `upper`" = is_bounded(model$terms),
     "scattered coordinates with a basis other than cosines, Fourier's or B-splines" = any(unreduced)
   )
   if (any(uncovered)) paste0(names(which(uncovered))[1], ". Leave that out, or see ?std_large.")

@@ -5,7 +5,7 @@
 #   sites(data)                    where they lie: see predict-sites.R
 #   by_observation(data, values)   from a value at each of those sites to one for each of the input
 #   piece(data, cure)              all of them as one piece (see new_piece()), if they are in memory
-#   typical_value(data)
+#   typical_value(data)            about which to take sums
 #   group_counts(data), over_groups(data, digest, combine, job)   one pass, a group at a time
 #   open(data, model)              the cheapest store for the model
 #   half_widths(object, sites, estimate, level)                   of prediction intervals
@@ -24,7 +24,10 @@
 #   preview(store)                         see preview_store()
 
 holding <- function(data) {
-  if (is_chunked(data)) chunk_holding() else if (is_scattered(data)) row_holding() else grid_holding()
+  if (is_chunked(data)) {
+    return(chunk_holding())
+  }
+  if (is_scattered(data)) row_holding() else grid_holding()
 }
 
 observed_count <- function(data) holding(data)$count(data)

@@ -9,8 +9,8 @@ read_modes <- function(data, given, preview) {
     if (identical(recipe$family, "identity") || (is.null(recipe) && extent == 1)) {
       return(c(TRUE, TRUE))
     }
-    rough <- !shows_order(preview, k)
-    free <- is.null(recipe) && !is_continuous(axis) && length(unobserved_levels(data, k)) == 0
+    rough <- !preview$binned[k] && !shows_order(preview, k)
+    free <- is.null(recipe) && length(unobserved_levels(data, k)) == 0
     unordered <- free && (has_mixed_units(preview, k) || (extent > 100 && rough))
     c(unordered, unordered || rough)
   }, given, data$axes, seq_along(given))
@@ -62,8 +62,7 @@ choose_standardisation <- function(center, scale, data, unordered, preview) {
   }
   unevenness <- mapply(level_unevenness, seq_along(data$axes), unordered, MoreArgs = list(preview))
   # Neighbours in a thinned preview are not neighbours in the data.
-  thinned <- preview$extent < distinct_levels(data)
-  unevenness[, thinned & !unordered | vapply(data$axes, is_continuous, NA)] <- 0
+  unevenness[, preview$thinned & !unordered] <- 0
   most <- function(x) if (any(x > 1)) names(data$axes)[which.max(x)]
   scale <- scale %||% most(unevenness["scale", ]) %||% FALSE
   standard <- standardisation(center %||% if (is.character(scale)) scale else TRUE, scale, data)

@@ -1,6 +1,6 @@
 # Hands the folds to the core's search, and turns its answer into the settings of a fit. `plan` has
-# the `lambda`, `mu` and `adapt` that the user fixed, and which modes start `rough`. The search leaves
-# the bounds out, as they slow every fit, and only clamps its predictions to them.
+# the `lambda`, `mu` and `adapt` that the user fixed, and which modes start `rough`. The search
+# leaves the bounds out, as they slow every fit, and only clamps its predictions to them.
 run_search <- function(store, data, plan) {
   model <- store$model
   problems <- lapply(c(seq_len(store$fold_count), 0), pose_problem, store)

@@ -78,7 +78,8 @@ new_cv <- function(fit, found, store) {
   column <- function(name) unlist(lapply(found$candidates, `[[`, name))
   path <- list(
     adapt = column("adapt"), lambda = column("lambda"), mu = column("mu"), error = column("error"),
-    se = vapply(found$candidates, standard_error, 0), chosen = seq_along(found$candidates) == found$chosen
+    se = vapply(found$candidates, standard_error, 0),
+    chosen = seq_along(found$candidates) == found$chosen
   )
   path$error[is.nan(path$error)] <- NA
   chosen <- lapply(path[c("lambda", "mu", "adapt", "error")], `[[`, found$chosen)

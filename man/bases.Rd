@@ -22,8 +22,9 @@ basis_wavelet(size = NULL, decay = NULL, range = NULL, moments = 4)
 }
 \arguments{
 \item{size}{Whole number: how many functions. The default is as many as the grid resolves, up to
-64 (65 for Fourier). With \code{decay} below 1 a size that the grid cannot resolve is lowered,
-since the surplus functions would oscillate unseen between its points.}
+64 (65 for Fourier), or fewer for sparse data (see \link{std_large}). With \code{decay} below 1 a size
+that the grid cannot resolve is lowered, since the surplus functions would oscillate unseen
+between its points.}
 
 \item{decay}{Non-negative number \eqn{q}. The function of frequency \eqn{m} is multiplied by
 \eqn{(1 + m^2)^{-q/2}}, so that rough functions cost more. The default, 0, is the paper's

@@ -63,7 +63,7 @@ resists outliers.}
 it is twice a robust estimate of the standard deviation of the residuals.}
 
 \item{lower, upper}{Numbers, or arrays that broadcast over \code{x}: constraints on every cell of the
-fitted grid.}
+fitted grid, or on every row of a table of scattered points.}
 
 \item{control}{The result of \code{\link[=std_control]{std_control()}}.}
 }

@@ -73,7 +73,6 @@ ablations <- function() {
   field <- function(...) function() tuned_cases(c(...))
   always <- function(value) function(original) function(...) value
   giving <- function(...) function(case) list(...)
-  no_functions <- list(functions = list(NULL), frequency = double(), decay = 0, learn_size = FALSE)
   list(
     "adaptation" = list(cases = field("random50", "random90"), arguments = giving(adapt = 0)),
     "spectrum first" = list(
@@ -84,7 +83,7 @@ ablations <- function() {
       cases = field("random90"), arguments = giving(center = TRUE, scale = FALSE)
     ),
     "what labels share" = list(
-      cases = field("random90"), replace = list(label_family = always(no_functions))
+      cases = field("random90"), replace = list(learns_what_labels_share = always(FALSE))
     ),
     "nuclear norm" = list(
       cases = three_draws(function() rough_case(c(400, 350), 8, 0.7)),

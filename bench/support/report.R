@@ -3,7 +3,7 @@
 section_names <- c(
   "solver", "field", "records", "denoise", "intervals", "huber", "baseline", "softimpute", "peers",
   "threads", "blas", "predict", "timings", "shapes", "scaling", "large", "ablation",
-  "paper"
+  "pieces", "paper"
 )
 
 # What sections share: the verdicts so far, and the tuned fits.

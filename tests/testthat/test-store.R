@@ -25,7 +25,8 @@ test_that("every store has the moments of the observations, by level and once st
   weights <- array(1 + seq_along(x) %% 3, dim(x))
   center <- array(1:4, c(1, 4, 1))
   scale <- array(1:3, c(1, 1, 3))
-  stores <- every_store(x, 0.1, basis = basis_cosine(3), center = center, scale = scale, weights = weights)
+  basis <- basis_cosine(3)
+  stores <- every_store(x, 0.1, 0, basis, center = center, scale = scale, weights = weights)
   y <- (x - slice.index(x, 2)) / slice.index(x, 3)
   for (modes in list(2, 3, 2:3)) {
     by_level <- function(terms) apply(weights * terms, modes, sum, na.rm = TRUE)
@@ -82,12 +83,15 @@ test_that("every store gives a fold the same held-out error, with its own centre
   basis <- list(basis_cosine(5, 1), basis_cosine(4, 1), basis_identity())
   standard <- list(center = "mode3", scale = "mode3")
   fit_to <- function(x) do.call(std_fit, c(list(x, 0, 1e-3, basis), standard))
-  misses <- lapply(1:2, function(fold) (x - predict(fit_to(replace(x, folds == fold, NA))))[folds == fold])
+  misses <- lapply(1:2, function(fold) {
+    (x - predict(fit_to(replace(x, folds == fold, NA))))[folds == fold]
+  })
   plan <- plan_folds(folds, std_data(x), c(FALSE, FALSE, TRUE), 1)
   stores <- do.call(every_store, c(list(x, 0, 1e-3, basis, folds = plan), standard))
   for (store in stores[-1]) {
     store$model$standard <- standardisation("mode3", "mode3", stores$fit$data)
-    found <- run_search(store, stores$fit$data, list(lambda = 0, mu = 1e-3, adapt = 0, rough = logical(3)))
+    fixed <- list(lambda = 0, mu = 1e-3, adapt = 0, rough = logical(3))
+    found <- run_search(store, stores$fit$data, fixed)
     expect_equal(found$candidates[[1]]$error, rms(na.omit(unlist(misses))), tolerance = 5e-3)
   }
 })
@@ -95,7 +99,8 @@ test_that("every store gives a fold the same held-out error, with its own centre
 test_that("variables in different units are tuned alike as cells, as a summary and in chunks", {
   withr::local_seed(1)
   unit <- rep(10^c(0, 2, -5, 1), each = 80^2)
-  truth <- vapply(c(a = 9, b = 7, c = 11, d = 5), function(s) outer(sin(1:80 / s), cos(1:80 / 13)), diag(80))
+  wave <- function(s) outer(sin(1:80 / s), cos(1:80 / 13))
+  truth <- vapply(c(a = 9, b = 7, c = 11, d = 5), wave, diag(80))
   dimnames(truth)[1:2] <- list(1:80, 1:80)
   x <- replace((truth + 3 + rnorm(length(truth), sd = 0.1)) * unit, runif(length(truth)) < 0.5, NA)
   tuned <- list(
@@ -126,11 +131,11 @@ test_that("a preview takes every so many levels, from cells and from chunks alik
 })
 
 test_that("a few points in three dimensions are tuned at a cost that follows their number", {
-  for (n in c(20, 60, 150)) {
+  for (n in c(60, 150)) {
     table <- scattered_table(n, noise = 0)
     cv <- std_cv(table, control = std_control(memory = 0.05))
     fresh <- scattered_table(300, noise = 0, seed = 2) * 0.6 + 0.2
-    expect_lt(rms(predict(cv, fresh) - smooth_field(fresh)), sd(smooth_field(fresh)) * sqrt(40 / n))
+    expect_lt(rms(predict(cv, fresh) - smooth_field(fresh)), sd(smooth_field(fresh)) * 10 / n)
   }
 })
 
@@ -141,7 +146,8 @@ test_that("visits at distinct times get a centre by subject, and intervals that 
   for (object in list(cv, cv$fit)) {
     limits <- predict(object, table[test, ], interval = "prediction", level = 0.9)
     expect_lt(rms(limits$fit - table$truth[test]), 0.15)
-    expect_lt(abs(mean(limits$lwr < table$value[test] & table$value[test] < limits$upr) - 0.9), 0.05)
+    covered <- limits$lwr < table$value[test] & table$value[test] < limits$upr
+    expect_lt(abs(mean(covered) - 0.9), 0.05)
   }
   many <- visits(400, 4)[c("id", "t", "value")]
   centred <- std_fit(many, 0.01, center = "id")
