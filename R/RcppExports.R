@@ -53,6 +53,10 @@ cpp_mode_gram <- function(w, mode) {
     .Call(`_smoothtucker_cpp_mode_gram`, w, mode)
 }
 
+cpp_solve_tridiagonal <- function(diagonal, beside, right) {
+    .Call(`_smoothtucker_cpp_solve_tridiagonal`, diagonal, beside, right)
+}
+
 cpp_points <- function(core, factors, slices, threads) {
     .Call(`_smoothtucker_cpp_points`, core, factors, slices, threads)
 }
@@ -71,5 +75,25 @@ cpp_folds <- function(cells, folds, share, seed) {
 
 cpp_fit <- function(posed, model, control, start) {
     .Call(`_smoothtucker_cpp_fit`, posed, model, control, start)
+}
+
+cpp_conditionals <- function(places, most, threads) {
+    .Call(`_smoothtucker_cpp_conditionals`, places, most, threads)
+}
+
+cpp_deviance <- function(sample, layout, numbers, threads) {
+    .Call(`_smoothtucker_cpp_deviance`, sample, layout, numbers, threads)
+}
+
+cpp_krige <- function(sample, layout, numbers, control, certified) {
+    .Call(`_smoothtucker_cpp_krige`, sample, layout, numbers, control, certified)
+}
+
+cpp_nearby_misses <- function(sample, local, known, most, threads) {
+    .Call(`_smoothtucker_cpp_nearby_misses`, sample, local, known, most, threads)
+}
+
+cpp_kernel_moments <- function(sample, layout, numbers) {
+    .Call(`_smoothtucker_cpp_kernel_moments`, sample, layout, numbers)
 }
 

@@ -67,17 +67,21 @@ on_cells <- function(levels, data) on_levels(levels, dim(data$values))
 
 # What a store has to serve: by mode, `recipes` at their largest (the `usual`, and any alternatives)
 # and whether their size is `open`; the `terms`, the `standard` centre and scale, and the plan of
-# the `folds`; how many `nuclear` norms there are; and whether a search `tunes` it.
+# the `folds`; how many `nuclear` norms there are; and whether a search `tunes` it. If the
+# `levels_count_alike`, held-out misses count in units of the scale.
 new_model <- function(recipes, open, terms, standard, folds, nuclear, tunes, preview, control) {
-  as.list(environment())
+  c(as.list(environment()), levels_count_alike = FALSE)
 }
 
 # The model of a fit whose settings are all known.
 stated_model <- function(data, settings, control, open = FALSE, folds = list(count = 0)) {
+  standard <- settings[c("center", "scale")]
+  local <- carried_local_part(learned_parts(settings), data, settings$center)
+  if (!is.null(local)) standard$local <- local_centring(local, data, settings, control)
   new_model(
     recipes = lapply(settings$basis, function(basis) list(usual = basis)),
     open = rep_len(open, length(data$axes)), terms = settings,
-    standard = settings[c("center", "scale")], folds = folds,
+    standard = standard, folds = folds,
     nuclear = (settings$lambda > 0) * sum(settings$mode_weights > 0), tunes = FALSE,
     preview = lazily(preview_store(data)), control = control
   )

@@ -40,7 +40,10 @@ given_levels <- function(x, data, arg) {
 estimate_standardisation <- function(standard, store) {
   if (is.function(standard$center)) standard$center <- standard$center(store, 0)
   if (is.function(standard$scale)) standard$scale <- standard$scale(store, standard$center)
-  standard
+  if (is.null(standard$local)) {
+    return(standard)
+  }
+  c(standard["scale"], standard$local(store, standard$center))
 }
 
 # Levels with no observation are interpolated along ordered modes, and else get `otherwise`.

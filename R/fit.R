@@ -60,6 +60,9 @@
 #'     clamps it, in the units of `x` once scaled;
 #'   * `converged` and `iterations`;
 #'   * `ranks`: the Tucker ranks of \eqn{W};
+#'   * `outliers`: the positions, in the array or among the rows of scattered points, of the gross
+#'     values that were set aside. Only [std_cv()] and the bases that it returns do that;
+#'   * `whole`: whether `center` was left unstated, so that [std_tucker()] includes it;
 #'   * `summarised`: whether the data were fitted through a summary (see [std_large]);
 #'   * `format`: the version of this layout.
 #' @references Imaizumi, M. and Hayashi, K. (2017). Tensor decomposition with smoothness.
@@ -87,9 +90,14 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
   check_control(control)
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
   given <- resolve_bases(basis, data)
-  basis <- Map(complete_basis, given, data$axes)
+  learned <- attr(basis, "learned")
+  basis <- structure(Map(complete_basis, given, data$axes), learned = learned)
+  loaded <- if (is.null(learned)) data else holding(data)$loaded(data)
+  outliers <- if (isTRUE(learned$sets_aside)) holding(loaded)$gross_values(loaded)
   settings <- c(list(lambda = lambda, mu = mu, basis = basis), standardisation(center, scale, data))
-  solve_settings(data, c(settings, terms), control, open_sizes(given))
+  cleaned <- without_observations(loaded, outliers)
+  fit <- solve_settings(cleaned, c(settings, terms), control, open_sizes(given))
+  replace(fit, c("data", "outliers", "whole"), list(data, as.integer(outliers), missing(center)))
 }
 
 check_some_penalty <- function(lambda, mu) {
@@ -102,16 +110,17 @@ check_some_penalty <- function(lambda, mu) {
 
 # `settings` are the arguments of std_fit() that state the problem, checked. The sizes of the `open`
 # modes may be lowered.
-solve_settings <- function(data, settings, control, open = FALSE) {
+solve_settings <- function(data, settings, control, open = FALSE, start = NULL) {
   store <- open_store(data, stated_model(data, settings, control, open))
-  settings$basis <- usual_recipes(store$model)
-  solve_problem(pose_problem(0, store), settings, data)
+  settings$basis[] <- usual_recipes(store$model)
+  problem <- pose_problem(0, store)
+  solve_problem(problem, settings, data, if (!is.null(start)) start / problem$unit)
 }
 
 # `problem` comes from pose_problem(), and its centre and scale replace those of `settings`. `start`
 # holds the coefficients of a nearby fit, in its units.
 solve_problem <- function(problem, settings, data, start = NULL) {
-  settings[names(problem$standard)] <- problem$standard
+  settings[c("center", "scale")] <- problem$standard[c("center", "scale")]
   model <- c(core_terms(settings, problem$unit), list(
     bases = Map(core_recipe, settings$basis, data$axes, problem$store$coords),
     lambda = settings$lambda / problem$unit, mu = settings$mu
@@ -134,7 +143,18 @@ solve_problem <- function(problem, settings, data, start = NULL) {
   fit
 }
 
-fit_format <- 1L
+fit_format <- 2L
+
+# What tuning learned besides the bases: see complete_search().
+learned_parts <- function(fit) attr(fit$basis, "learned")
+
+fitted_data <- function(fit) without_observations(fit$data, fit$outliers)
+
+# Format 1 had no learned parts, set nothing aside, and left the centre out of its decomposition.
+upgrade_fit <- function(fit) {
+  if (fit$format == 1) fit[c("format", "outliers", "whole")] <- list(2L, integer(), FALSE)
+  fit
+}
 
 # The arguments of std_fit() that state the problem.
 fit_settings <- function(fit) {
@@ -153,11 +173,13 @@ new_fit <- function(data, settings, solution, problem) {
     coefficients = solution$coefficients * unit,
     ranks = stats::setNames(solution$ranks, names(data$axes)),
     objective = solution$objective * unit^2 + spread,
-    gap = solution$gap,
+    gap = max(solution$gap, problem$standard$gap),
     violation = solution$violation * unit,
-    converged = solution$converged,
-    iterations = solution$iterations,
-    summarised = problem$summarised
+    converged = solution$converged && !isTRUE(problem$standard$gap > problem$control$tol),
+    iterations = sum(solution$iterations, problem$standard$iterations),
+    summarised = problem$summarised,
+    outliers = integer(),
+    whole = FALSE
   )
   structure(
     c(list(format = fit_format), settings, result, list(data = data, control = problem$control)),
@@ -173,5 +195,5 @@ as_fit <- function(object) {
   if (fit$format > fit_format) {
     abort("This fit was saved by a later version of smoothtucker. Update the package to use it.")
   }
-  fit
+  upgrade_fit(fit)
 }

@@ -37,6 +37,25 @@ residuals.std_fit <- function(object, ...) {
   observed - shape_output(fit$data, fitted_grid(fit, quiet = TRUE))
 }
 
+# At each of the piece's values: the `scale`, and in units of it the `signal` about the centre and
+# the `residuals`.
+scaled_parts <- function(fit) {
+  piece <- holding(fit$data)$piece(fitted_data(fit))
+  sites <- own_sites(fit$data)
+  at_values <- function(x) {
+    if (piece$crossed) {
+      return(array(on_levels(x, dim(piece$values)), dim(piece$values)))
+    }
+    by_observation(fit$data, rep_len(x, length(sites$at[[1]])))
+  }
+  units <- lapply(lapply(fit[c("center", "scale")], interpolate_levels, fit, sites), at_values)
+  fitted <- at_values(fitted_grid(fit, quiet = TRUE))
+  list(
+    scale = units$scale, signal = (fitted - units$center) / units$scale,
+    residuals = (piece$values - fitted) / units$scale
+  )
+}
+
 #' @rdname std_fit-methods
 #' @export
 nobs.std_fit <- function(object, ...) {

@@ -1,7 +1,8 @@
 #' Print and summarise a fit
 #'
-#' `print()` says how each mode was read, which problem was solved, and whether the solver reached
-#' its optimum. `summary()` adds the residuals and the share of variance per component.
+#' `print()` says how each mode was read, what was set aside, which problem was solved, and whether
+#' the solver reached its optimum. `summary()` adds the residuals and the share of variance per
+#' component.
 #'
 #' @param x,object A result of [std_fit()], or for `summary()` also of [std_cv()].
 #' @param ... Ignored.
@@ -39,6 +40,7 @@ describe_validation <- function(cv) {
 error_caveat <- function(loss) if (loss == "huber") ", outliers aside"
 
 describe_levels <- function(fit) {
+  fit$center <- learned_parts(fit)$local$center %||% fit$center
   unlist(Map(function(levels, verb) {
     modes <- names(fit$data$axes)[dim(levels) > 1]
     if (length(modes) > 0) paste0("  ", verb, " by ", paste(modes, collapse = " and "))
@@ -48,7 +50,8 @@ describe_levels <- function(fit) {
 describe_fit <- function(fit, validation = NULL) {
   c(
     paste("Smoothed Tucker fit to", describe_observations(fit$data)), describe_modes(fit),
-    describe_levels(fit), describe_problem(fit), validation, describe_convergence(fit)
+    describe_levels(fit), describe_local_part(fit), describe_outliers(fit), describe_floor(fit),
+    describe_problem(fit), validation, describe_convergence(fit)
   )
 }
 

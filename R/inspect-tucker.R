@@ -1,8 +1,9 @@
 #' The Tucker decomposition of a fit
 #'
-#' Writes the fitted array, less its centre, as a small core multiplied by an orthonormal factor
-#' along each mode: its higher-order singular value decomposition. Along a smooth mode the factors
-#' are functions, which can be evaluated and differentiated anywhere in the mode's range.
+#' Writes the fitted array as a core multiplied by an orthonormal factor along each mode: its
+#' higher-order singular value decomposition. The array is taken about zero, or about the centre if
+#' you gave `center` when fitting. Along a smooth mode the factors are functions, which can be
+#' evaluated and differentiated anywhere in the mode's range.
 #'
 #' Components come in order of importance. Each factor has unit length on the grid of the data, and
 #' its largest entry there is positive. `grid` and `deriv` evaluate the same functions elsewhere,
@@ -12,13 +13,16 @@
 #'
 #' @inheritParams std_bases
 #' @param ranks Whole number, or whole numbers by mode: keep at most so many components. By default
-#'   the ranks are those of `coef(fit)`.
+#'   all are kept, which for a fit with a local part may be as many as there are levels.
 #' @inheritParams predict.std_fit
 #' @return A list of class `"std_tucker"`:
 #' * `core`: an array of extent `ranks`.
 #' * `factors`: by mode, a matrix with a row per level and a column per component. Rows at which
 #'   nothing is known are `NA`, as in [predict()][predict.std_fit()].
 #' * `ranks`: the number of components along each mode.
+#' * `signal_ranks`: by mode, how many components stand above the noise: those whose singular value
+#'   exceeds the largest that noise alone would give, \eqn{\sigma (\sqrt{I} + \sqrt{J}) / \sqrt{p}}
+#'   for an unfolding of \eqn{I} by \eqn{J} functions and a share \eqn{p} of observed cells.
 #' * `variance`: by mode, each component's share of the fitted array's sum of squares.
 #' * `scores`: by mode, the factors times their singular values, and times the scale if that varies
 #'   along this mode alone. The rows for a mode of samples are their principal component scores.
@@ -44,65 +48,29 @@ std_tucker <- function(fit, ranks = NULL, grid = NULL, deriv = NULL) {
   axes <- locate_grid(fit$data, grid)
   sites <- locate_sites(fit, grid_coords(axes), crossed = TRUE)
   warn_unknown(fit, sites)
-  new_tucker(decompose_fit(fit, ranks), fit, axes, sites, orders)
+  parts <- decompose_fit(fit, ranks)
+  tucker <- new_tucker(parts, fit, axes, sites, orders)
+  tucker$signal_ranks <- signal_ranks(parts, fit)
+  tucker
 }
 
-# The core, and for each mode its singular values and the basis whose functions are the factors.
-# All the work is on arrays no larger than W, since its bases are first made orthonormal.
-decompose_fit <- function(fit, ranks = NULL) {
-  frames <- Map(orthonormal_frame, fit$basis, fit$data$axes)
-  # One scale for all cells goes into the core, so that scores are in the units of the data.
-  gain <- prod(vapply(frames, `[[`, 0, "gain"), if (length(fit$scale) == 1) fit$scale)
-  tensor <- gain * cpp_expand(fit$coefficients, lapply(frames, `[[`, "to"), fit$control$threads)
-  limits <- rank_limits(ranks, fit)
-  modes <- lapply(seq_along(frames), function(k) {
-    leading_components(mode_spectrum(tensor, k), limits[k], frames[[k]], fit, k)
-  })
-  names(modes) <- names(fit$data$axes)
-  directions <- lapply(modes, function(mode) t(mode$directions))
-  extent <- vapply(directions, nrow, 0L, USE.NAMES = FALSE)
-  core <- if (all(extent > 0)) cpp_expand(tensor, directions, fit$control$threads)
-  list(core = core %||% array(0, extent), modes = modes, total = sum(tensor^2))
+signal_ranks <- function(parts, fit) {
+  observed_share <- min(observed_count(fit$data) / prod(axis_extents(fit$data$axes)), 1)
+  sides <- sqrt(parts$extent) + sqrt(prod(parts$extent) / parts$extent)
+  edges <- noise_sd(fit) * sides / sqrt(observed_share)
+  mapply(function(mode, edge) sum(mode$values > edge), parts$modes, edges)
 }
 
-# With Phi = U D V', the matrix `to` = D V' takes coefficients to the orthonormal basis U, and
-# `from` takes them back. A plain identity is orthonormal but for its `gain`.
-orthonormal_frame <- function(basis, axis) {
-  if (is_plain_identity(basis)) {
-    return(list(to = NULL, from = NULL, gain = sqrt(basis$size)))
+# In the units of the decomposition. Residuals understate the noise by the factor by which held-out
+# misses overstate it. Chunks are not read again: their objective bounds the residuals.
+noise_sd <- function(fit) {
+  residual <- sqrt(2 * fit$objective)
+  if (!is_chunked(fit$data)) {
+    residual <- root_mean_square(stats::na.omit(c(scaled_parts(fit)$residuals)))
   }
-  parts <- svd(basis_matrix(basis, axis), nu = 0)
-  kept <- seq_len(max(1, sum(parts$d > 1e-10 * parts$d[1])))
-  v <- t(parts$v[, kept, drop = FALSE])
-  list(to = parts$d[kept] * v, from = t(v / parts$d[kept]), gain = 1)
-}
-
-rank_limits <- function(ranks, fit) {
-  axes <- fit$data$axes
-  if (length(ranks) == 1 && is.null(names(ranks))) ranks <- rep(ranks, length(axes))
-  ranks <- per_mode(ranks, axes, "ranks")
-  for (rank in ranks) check_number(rank, "ranks", min = 1, whole = TRUE, null = TRUE)
-  pmin(vapply(ranks, function(rank) as.double(rank %||% Inf), 0), fit$ranks)
-}
-
-leading_components <- function(spectrum, limit, frame, fit, k) {
-  kept <- seq_len(min(limit, sum(spectrum$values > 0)))
-  directions <- spectrum$vectors[, kept, drop = FALSE]
-  as_functions <- function(directions) {
-    weights <- if (is.null(frame$from)) directions / frame$gain else frame$from %*% directions
-    transform_basis(fit$basis[[k]], weights)
-  }
-  if (length(kept) > 0) {
-    axis <- fit$data$axes[[k]]
-    on_grid <- basis_matrix(as_functions(directions), axis, sort(axis$coords))
-    directions <- directions * rep(apply(on_grid, 2, leading_sign), each = nrow(directions))
-  }
-  list(values = spectrum$values[kept], directions = directions, basis = as_functions(directions))
-}
-
-# The sign of the largest entry. Near ties, as in an odd function, go to the first.
-leading_sign <- function(x) {
-  if (x[which(abs(x) >= (1 - 1e-6) * max(abs(x)))[1]] < 0) -1 else 1
+  held_out <- learned_parts(fit)$error / root_mean_square(fit$scale)
+  noise <- if (isTRUE(held_out > 0)) sqrt(residual) * sqrt(held_out) else residual
+  if (length(fit$scale) == 1) fit$scale * noise else noise
 }
 
 new_tucker <- function(parts, fit, axes, sites, orders = integer(length(axes))) {
@@ -120,7 +88,7 @@ new_tucker <- function(parts, fit, axes, sites, orders = integer(length(axes))) 
   structure(class = "std_tucker", list(
     core = parts$core, factors = factors, ranks = stats::setNames(dim(parts$core), names(axes)),
     variance = by_mode(function(k) parts$modes[[k]]$values^2 / parts$total), scores = scores,
-    center = interpolate_levels(fit$center, fit, sites, orders), scale = scale
+    center = if (fit$whole) 0 else interpolate_levels(fit$center, fit, sites, orders), scale = scale
   ))
 }
 
@@ -147,6 +115,7 @@ tucker_on <- function(fit, parts = decompose_fit(fit), axes = fit$data$axes) {
 #' @export
 print.std_tucker <- function(x, ...) {
   cat("Tucker decomposition with ranks ", paste(x$ranks, collapse = " x "), "\n", sep = "")
+  cat("Above the noise: ", paste(x$signal_ranks, collapse = " x "), "\n", sep = "")
   writeLines(describe_variance(x$variance))
   invisible(x)
 }

@@ -107,7 +107,7 @@ evaluate_derivative <- function(fit, sites, orders) {
 
 # Where the function is clamped to a bound, its derivative is the bound's.
 follow_bounds <- function(derivative, fit, sites, orders) {
-  if (!any(is.finite(fit$lower), is.finite(fit$upper))) {
+  if (!is_bounded(clamping_bounds(fit))) {
     return(derivative)
   }
   values <- evaluate_fit(fit, sites)
@@ -115,7 +115,7 @@ follow_bounds <- function(derivative, fit, sites, orders) {
     x <- interpolate_levels(bound, fit, sites, orders, cubic = FALSE)
     if (sites$crossed) broadcast(x, dim(values)) else rep_len(x, length(values))
   }
-  for (bound in fit[c("lower", "upper")]) {
+  for (bound in clamping_bounds(fit)) {
     clamped <- which(values == in_full(bound, 0 * orders))
     derivative[clamped] <- in_full(bound, orders)[clamped]
   }

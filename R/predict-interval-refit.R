@@ -10,11 +10,12 @@ held_out_misses <- function(object) {
 
 # Those that std_cv() would have kept for the settings of `fit`.
 validate_fit <- function(fit) {
-  data <- fit$data
+  data <- fitted_data(fit)
+  fit$center <- learned_parts(fit)$local$center %||% fit$center
   plan <- plan_folds(NULL, data, vapply(fit$basis, `[[`, "", "family") == "identity", seed = 1)
   folds <- plan$given <- assign_folds(plan, data)
   store <- open_store(data, stated_model(data, fit_settings(fit), fit$control, folds = plan))
-  store$model$standard <- standardisation_of(fit, store)
+  store$model$standard[c("center", "scale")] <- standardisation_of(fit, store)
   piece <- holding(data)$piece(data)
   misses <- lapply(seq_len(store$fold_count), function(fold) {
     # A refit that stops short only makes the intervals a little wider.

@@ -7,9 +7,8 @@ error_scene <- function(fit, validation) {
   scale <- on_cells(fit$scale, data)
   scaled <- function(x) sorted(replace(x, is.na(x), 0) / scale)
   fitted <- clamped_cells(fit)
-  cells <- which(validation$folds > 0)
   misses <- array(0, dim(fitted))
-  misses[cells[order(validation$folds[cells])]] <- validation$misses
+  misses[scored_positions(validation$folds)] <- validation$misses
 
   held_out <- held_out_errors(data, validation$folds, misses, scale)
   held_out$cell <- order(sorted(array(seq_along(fitted), dim(fitted))))[held_out$cell]

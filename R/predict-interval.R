@@ -49,6 +49,7 @@ grid_half_widths <- function(object, sites, estimate, level) {
       fit$control$memory, " GB. Drop `interval`, or fit again with more in `std_control()`."
     )
   }
+  fit$data <- fitted_data(fit)
   model <- error_model(error_scene(fit, held_out_misses(object)))
   widths <- model$sizes * conformal_quantile(model$scores, level) * on_cells(fit$scale, fit$data)
   widen_between_levels(interpolate_cells(widths, fit, sites), fit, sites, estimate, level)
@@ -58,8 +59,7 @@ grid_half_widths <- function(object, sites, estimate, level) {
 row_half_widths <- function(object, sites, estimate, level) {
   fit <- as_fit(object)
   held <- held_out_misses(object)
-  rows <- which(held$folds > 0)
-  at_rows <- piece_sites(holding(fit$data)$piece(fit$data), rows[order(held$folds[rows])])
+  at_rows <- piece_sites(holding(fit$data)$piece(fit$data), scored_positions(held$folds))
   scores <- abs(held$misses) / interpolate_levels(fit$scale, fit, at_rows)
   scale <- interpolate_levels(fit$scale, fit, sites)
   if (sites$crossed) scale <- on_levels(scale, lengths(sites$at))

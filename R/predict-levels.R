@@ -2,8 +2,12 @@
 units_at <- function(fit, sites) {
   c(
     lapply(fit[c("center", "scale")], interpolate_levels, fit, sites),
-    lapply(fit[c("lower", "upper")], interpolate_levels, fit, sites, cubic = FALSE)
+    lapply(clamping_bounds(fit), interpolate_levels, fit, sites, cubic = FALSE)
   )
+}
+
+clamping_bounds <- function(fit) {
+  list(lower = pmax(fit$lower, learned_parts(fit)$floor %||% -Inf), upper = fit$upper)
 }
 
 # Interpolates `x`, a number or an array with a value per level of some modes, by a tensor-product
@@ -17,28 +21,48 @@ interpolate_levels <- function(x, fit, sites, orders = integer(length(sites$at))
     return(as.double(x))
   }
   stencils <- lapply(modes, function(k) level_stencil(fit, k, sites$at[[k]], orders[k], cubic))
-  for (k in modes[lengths(stencils) == 4]) x <- append_curvature(x, fit, k)
-  values <- apply_stencils(x, dim(x)[modes], stencils, sites$crossed)
-  if (sites$crossed) array(values, replace(dim(x), modes, lengths(sites$at)[modes])) else values
+  for (i in seq_along(modes)) {
+    if (length(stencils[[i]]) == 4) {
+      x <- refold(with_moments(unfold(x, modes[i]), fit, modes[i]), modes[i], dim(x))
+    }
+    if (sites$crossed) x <- apply_stencil(x, modes[i], stencils[[i]])
+  }
+  if (sites$crossed) x else apply_stencils(x, dim(x)[modes], stencils)
 }
 
 # A stencil is a list of taps, each with an `index` into the levels and a `weight` per coordinate.
-apply_stencils <- function(x, extent, stencils, crossed) {
+apply_stencil <- function(x, k, stencil) {
+  if (length(stencil) == 1 && identical(stencil[[1]]$index, seq_len(dim(x)[k]))) {
+    return(x)
+  }
+  before <- prod(dim(x)[seq_len(k - 1)])
+  Reduce(`+`, lapply(stencil, function(tap) {
+    weighted(take_levels(x, k, tap$index), rep(tap$weight, each = before))
+  }))
+}
+
+# At points, with a stencil for each mode.
+apply_stencils <- function(x, extent, stencils) {
   choices <- as.matrix(expand.grid(lapply(stencils, seq_along)))
   total <- 0
   for (i in seq_len(nrow(choices))) {
     taps <- Map(`[[`, stencils, choices[i, ])
-    weight <- c(Reduce(if (crossed) outer else `*`, lapply(taps, `[[`, "weight")))
-    term <- weight * x[flat_index(lapply(taps, `[[`, "index"), extent, crossed)]
-    # A bound may be infinite at a level that takes no part.
-    term[weight == 0] <- 0
-    total <- total + term
+    values <- x[flat_index(lapply(taps, `[[`, "index"), extent, crossed = FALSE)]
+    total <- total + weighted(c(values), Reduce(`*`, lapply(taps, `[[`, "weight")))
   }
   total
 }
 
-# Between two knots a spline is a line through their values plus, if cubic, a term in the
-# curvature at each. Curvatures are indexed after the values.
+# A bound may be infinite at a level that takes no part.
+weighted <- function(values, weights) replace(values * weights, weights == 0, 0)
+
+# The spline f minimises the integral of stiffness * f''^2. The local part is rough, and would make
+# a natural spline swing wide next to two close levels. This stiffness bounds the swing, and changes
+# nothing where the levels are even.
+stiffness <- function(fit, width) if (has_local_part(fit)) width^2 else 1
+
+# Between two knots a spline is a line through their values plus, if cubic, a term in the moment,
+# stiffness * f'', at each. Moments are indexed after the values.
 level_stencil <- function(fit, k, at, order, cubic) {
   axis <- fit$data$axes[[k]]
   at <- wrap_coords(fit, k, at)
@@ -55,33 +79,40 @@ level_stencil <- function(fit, k, at, order, cubic) {
     power <- function(p) choose(p, order) * factorial(order) * share^max(p - order, 0) / width^order
     line <- list(index = knots$levels[near], weight = power(1))
     bend <- list(
-      index = line$index + length(axis$coords), weight = width^2 * (power(3) - power(1)) / 6
+      index = line$index + length(axis$coords),
+      weight = width^2 / stiffness(fit, width) * (power(3) - power(1)) / 6
     )
     if (cubic) list(line, bend) else list(line)
   }
   c(taps(left, left + 1), taps(left + 1, left))
 }
 
-# The levels in ascending order, continued at both ends if they form one cycle.
+# The levels in ascending order. If they form one cycle, it is continued at both ends until the pull
+# of an end, which at least halves with each knot, is lost in rounding.
 spline_knots <- function(fit, k) {
   levels <- order(fit$data$axes[[k]]$coords)
-  coords <- fit$data$axes[[k]]$coords[levels]
   period <- single_cycle(fit, k)
-  if (is.null(period)) {
-    return(list(levels = levels, coords = coords))
-  }
-  n <- length(levels)
-  list(levels = levels[c(n, 1:n, 1)], coords = c(coords[n] - period, coords, coords[1] + period))
+  beyond <- if (is.null(period)) 0 else .Machine$double.digits
+  steps <- seq(-beyond, length(levels) + beyond - 1)
+  turns <- steps %/% length(levels)
+  levels <- levels[steps %% length(levels) + 1]
+  coords <- fit$data$axes[[k]]$coords[levels] + turns * (period %||% 0)
+  list(levels = levels, coords = coords, turns = turns)
 }
 
-# Doubles mode k of `x`: its values, then the curvatures of the spline through them.
-append_curvature <- function(x, fit, k) {
+# The rows of values at the levels of mode k, then the moments of the splines through them, which
+# make the slopes continuous and are 0 at the ends.
+with_moments <- function(by_level, fit, k) {
   knots <- spline_knots(fit, k)
-  method <- if (is.null(single_cycle(fit, k))) "natural" else "periodic"
-  if (method == "periodic") knots <- lapply(knots, `[`, -1)
-  with_curvature <- function(y) {
-    spline <- stats::splinefun(knots$coords, y[knots$levels], method)
-    c(y, spline(fit$data$axes[[k]]$coords, deriv = 2))
+  width <- diff(knots$coords)
+  moments <- matrix(0, length(knots$levels), ncol(by_level))
+  inner <- seq_along(width)[-1]
+  if (length(inner) > 0) {
+    give <- width / stiffness(fit, width)
+    bends <- diff(diff(by_level[knots$levels, , drop = FALSE]) / width)
+    diagonal <- (give[inner - 1] + give[inner]) / 3
+    moments[inner, ] <- t(cpp_solve_tridiagonal(diagonal, give[inner] / 6, t(bends)))
   }
-  refold(apply(unfold(x, k), 2, with_curvature), k, dim(x))
+  own <- which(knots$turns == 0)
+  rbind(by_level, moments[own[order(knots$levels[own])], , drop = FALSE])
 }

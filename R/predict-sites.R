@@ -16,7 +16,8 @@ unknown_positions <- function(fit, k, at) {
   if (basis_family(basis)$reach == "grid" || length(axis$coords) == 1) {
     position <- grid_position(axis, at)
     causes$between <- which(is.na(position))
-    if (basis$family == "identity") {
+    # An ordered mode that tuning found too rough to smooth still has its gaps filled.
+    if (basis$family == "identity" && !k %in% learned_parts(fit)$guessed) {
       causes$unobserved <- which(position %in% unobserved_levels(fit$data, k))
     }
   } else if (!extends_periodically(fit, k)) {

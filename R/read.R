@@ -84,7 +84,8 @@
 #' @section Values:
 #'
 #' `NA` and `NaN` are missing. Zero is data, also where [xtabs()] has put it in a cell without rows,
-#' and so is a code such as -9999: set such cells to `NA`. Infinite values are refused, as is an `x`
+#' and so is a code such as -9999, though [std_cv()] sets a few such values aside. Set them to `NA`
+#' to have them filled. Infinite values are refused, as is an `x`
 #' without an observed value.
 #'
 #' @section Arguments with a value per cell:

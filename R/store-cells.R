@@ -18,7 +18,12 @@ grid_holding <- function() {
     },
     group_counts = observed_count, over_groups = over_one_piece, open = open_grid,
     half_widths = grid_half_widths, crossed = function(data) TRUE,
-    typical_value = typical_in_memory, first_picture = "slices"
+    typical_value = typical_in_memory, first_picture = "slices", loaded = identity,
+    gross_values = function(data) if (length(data$values) <= most_cells) gross_values(data),
+    without = function(data, positions) {
+      data$values[positions] <- NA
+      data
+    }
   )
 }
 
@@ -89,6 +94,6 @@ cell_store <- function(data, model = NULL) {
     core = function(store, ...) c(site_core(store, ...), kind = "cells"),
     sites_at = function(store, positions) positions,
     levels = function(store, sites) arrayInd(sites, store$extent),
-    empty_levels = empty_grid_levels, preview = identity
+    empty_levels = empty_grid_levels
   ))
 }

@@ -23,13 +23,24 @@ chunk_holding <- function() {
     open = open_chunks,
     half_widths = function(...) abort_not_in_memory("They have no intervals. Drop `interval`."),
     crossed = function(data) data$source$crossed, without_grid = "Data in chunks",
-    first_picture = "factors"
+    first_picture = "factors", loaded = load_chunks, gross_values = function(data) NULL
   )
 }
 
 abort_not_in_memory <- function(cure = NULL) {
   by_parts <- "Evaluate the fit a part at a time, with `grid` or `newdata` in predict()."
   abort("The data were read in chunks and are not in memory. ", cure %||% by_parts)
+}
+
+# Chunks whose preview holds every observation as it was are that grid.
+load_chunks <- function(data) {
+  if (!is.null(data$source$weights) || prod(distinct_levels(data)) > most_preview_cells) {
+    return(data)
+  }
+  preview <- preview_store(data)
+  grid <- new_data(data$axes, list(form = "array"))
+  grid$values <- preview$values
+  if (any(preview$thinned) || observed_count(grid) < observed_count(data)) data else grid
 }
 
 open_chunks <- function(data, model) {

@@ -53,6 +53,12 @@ draw_folds <- function(piece, plan) {
 
 hidden_positions <- function(folds, fold) attr(folds, "hidden")[[fold]] %||% which(folds == fold)
 
+# In the order of the misses: by fold, and then by position.
+scored_positions <- function(folds) {
+  positions <- which(folds > 0)
+  positions[order(folds[positions])]
+}
+
 scatter_rows <- function(piece, plan) {
   observed <- which(!is.na(piece$values))
   lots <- rep_len(seq_len(round(1 / fold_share(plan$count))), length(observed))

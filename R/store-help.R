@@ -40,6 +40,10 @@
 #'
 #' @section What needs a grid:
 #'
+#' The local part of [std_cv()] needs the whole grid within `memory`, and no summary. Other data get
+#' the Tucker part alone. Unweighted chunks of up to about two million cells in all are joined into
+#' one grid. Larger ones are not searched for gross values.
+#'
 #' Scattered points and chunks have no array of observations, so [std_scores()], `exclude` and plots
 #' of slices refuse them, and [std_cv()] does not restrain their fit beyond the first or last
 #' observed level of a mode. Scattered points are held out at random. Their `lower` and `upper` are

@@ -15,7 +15,12 @@ row_holding <- function() {
     },
     group_counts = observed_count, over_groups = over_one_piece, open = open_rows,
     half_widths = row_half_widths, crossed = function(data) FALSE,
-    without_grid = "Scattered points", typical_value = typical_in_memory, first_picture = "factors"
+    without_grid = "Scattered points", typical_value = typical_in_memory, first_picture = "factors",
+    loaded = identity, gross_values = gross_values,
+    without = function(data, positions) {
+      data$source$observed[positions] <- NA
+      data
+    }
   )
 }
 
@@ -63,8 +68,7 @@ open_points <- function(data, model) {
     levels = function(store, sites) store$index[sites, , drop = FALSE],
     empty_levels = function(store, k) {
       which(tabulate(store$index[!is.na(store$values), k], store$extent[k]) == 0)
-    },
-    preview = function(store) store$model$preview()
+    }
   ))
 }
 

@@ -4,9 +4,7 @@
 site_store <- function(store, methods, data, model) {
   store$methods <- c(methods, list(
     moments = site_moments, training = site_training, held_out = site_held_out,
-    report = function(store, misses) {
-      list(folds = structure(store$folds, hidden = NULL), misses = as.double(unlist(misses)))
-    }
+    reported_folds = function(store) structure(store$folds, hidden = NULL)
   ))
   # The core reads doubles only, and weights may have been given as whole numbers.
   if (!is.null(store$weights) && !is.double(store$weights)) store$weights <- 1 * store$weights
@@ -29,7 +27,8 @@ site_moments <- function(store, modes, center, scale) {
 }
 
 site_training <- function(store, fold) {
-  store$values[store$methods$sites_at(store, hidden_positions(store$folds, fold))] <- NA
+  store$hidden <- hidden_positions(store$folds, fold)
+  store$values[store$methods$sites_at(store, store$hidden)] <- NA
   store
 }
 
@@ -48,10 +47,12 @@ site_held_out <- function(store, fold, units) {
     empty <- store$methods$empty_levels(units$training, k)
     if (length(empty) > 0) unseen <- unseen | levels[, k] %in% empty
   }
+  weights <- store$weights[sites] %||% rep(1, length(sites))
+  if (store$model$levels_count_alike) weights <- weights * (min(units$scale) / scales)^2
   list(
     sites = as.double(sites),
     values = (store$values[sites] - at_levels(units$center, levels)) / scales,
-    weights = store$weights[sites] %||% rep(1, length(sites)), unseen = 1 * unseen, scales = scales,
+    weights = weights, unseen = 1 * unseen, scales = scales,
     lower = bound(units$lower), upper = bound(units$upper)
   )
 }

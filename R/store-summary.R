@@ -32,8 +32,7 @@ open_summary <- function(data, model) {
     summarised = TRUE,
     methods = list(
       moments = summary_moments, training = summary_training, core = summary_core,
-      held_out = summary_held_out, preview = function(store) store$model$preview(),
-      report = function(store, misses) list(folds = store$fold_count, misses = double())
+      held_out = summary_held_out, reported_folds = function(store) store$fold_count
     )
   )
 }

@@ -5,6 +5,8 @@
 #   sites(data)                    where they lie: see predict-sites.R
 #   by_observation(data, values)   from a value at each of those sites to one for each of the input
 #   piece(data, cure)              all of them as one piece (see new_piece()), if they are in memory
+#   loaded(data)                   the same observations in memory, if they are few
+#   gross_values(data), without(data, positions)                  positions are those in the piece
 #   typical_value(data)            about which to take sums
 #   group_counts(data), over_groups(data, digest, combine, job)   one pass, a group at a time
 #   open(data, model)              the cheapest store for the model
@@ -20,8 +22,7 @@
 #   training(store, fold)                  the store without what that fold hides
 #   core(store, center, scale)             the standardised observations, for the core
 #   held_out(store, fold, units)           those that the fold scores, for the core
-#   report(store, misses)                  the `folds` and `misses` that std_cv() returns
-#   preview(store)                         see preview_store()
+#   reported_folds(store)                  the `folds` that std_cv() returns
 
 holding <- function(data) {
   if (is_chunked(data)) {
@@ -40,6 +41,10 @@ own_sites <- function(data) holding(data)$sites(data)
 
 by_observation <- function(data, values) holding(data)$by_observation(data, values)
 
+without_observations <- function(data, positions) {
+  if (length(positions) == 0) data else holding(data)$without(data, positions)
+}
+
 # `what` cannot do without an array of the observations.
 check_on_grid <- function(data, what, cure) {
   kept_as <- holding(data)$without_grid
@@ -55,7 +60,7 @@ new_piece <- function(values, weights, at, crossed) {
 # The places of some of a piece's values, as sites.
 piece_sites <- function(piece, positions) {
   at <- if (piece$crossed) {
-    Map(`[`, piece$at, asplit(arrayInd(positions, dim(piece$values)), 2))
+    Map(`[`, piece$at, asplit(arrayInd(positions, lengths(piece$at)), 2))
   } else {
     lapply(piece$at, `[`, positions)
   }

@@ -3,7 +3,7 @@
 # Dense matrices cost extent * size^2 to prepare, many times over.
 largest_size <- function(axis) {
   extent <- length(axis$coords)
-  max(32, min(extent * 4, 512, floor(sqrt(2e9 / extent))))
+  max(32, min(extent * 4, floor(sqrt(2e9 / extent))))
 }
 
 # Cosines have zero slope at the ends of their domain, so it reaches this far past the data.
@@ -58,6 +58,10 @@ evened_cosines <- function(axis) {
 # The most levels or functions that are mixed by a dense matrix.
 longest_mixed <- 300
 
+# Labels have nothing else to learn, so with enough fibres they may cost more: cubically, and about
+# a minute for a square matrix with this side.
+most_mixed_labels <- 1000
+
 # Its attribute `learn` says which of the size and the decay are the search's to choose.
 largest_recipe <- function(recipe, axis) {
   if (!basis_family(recipe)$series) {
@@ -85,12 +89,13 @@ mode_adaptation <- function(recipe, data, mode) {
   if (is_final(recipe) || extent == 1) {
     return(list(spectrum_rounds = 0, learns_covariance = FALSE))
   }
-  short <- min(extent, recipe$size) <= longest_mixed
-  if (recipe$family == "identity") {
-    return(list(spectrum_rounds = 0, learns_covariance = short))
-  }
   fibres <- prod(axis_extents(data$axes)[-mode])
-  if (!short || fibres < 30 || swings_between_levels(recipe, data$axes[[mode]])) {
+  if (recipe$family == "identity") {
+    affordable <- extent <= max(longest_mixed, min(2 * fibres, most_mixed_labels))
+    return(list(spectrum_rounds = 0, learns_covariance = affordable))
+  }
+  long <- min(extent, recipe$size) > longest_mixed
+  if (long || fibres < 30 || swings_between_levels(recipe, data$axes[[mode]])) {
     return(list(spectrum_rounds = .Machine$integer.max, learns_covariance = FALSE))
   }
   list(spectrum_rounds = if (is_gappy(data, mode)) 2 else 0, learns_covariance = TRUE)

@@ -9,8 +9,9 @@
 #' @param basis As in [std_fit()]. Modes that it leaves out, and the `size` and `decay` of a basis
 #'   that does not state them, are chosen from the data.
 #' @param center,scale As in [std_fit()]. `NULL` takes them for each level of a mode whose levels
-#'   differ widely, and otherwise subtracts the mean and does not scale. A given `lambda` or
-#'   `threshold` is in the units of `x`, so then `NULL` never scales.
+#'   are different variables, and otherwise subtracts the mean and does not scale. A given `lambda`
+#'   or `threshold` is in the units of `x`, so then `NULL` never scales.
+#' @param loss As in [std_fit()]. Unless you state it, gross values are set aside.
 #' @param adapt A whole number: how many times to adapt the bases to the data. `NULL` chooses. With
 #'   0 the bases stay as their constructors make them. A matrix or function is never adapted.
 #' @param folds A whole number of folds, or an integer array like `x` that gives the fold in which
@@ -20,12 +21,14 @@
 #'
 #' @return A list of class `"std_cv"`, which every method for a fit also takes. It holds
 #'
-#'   * `fit`: the result of [std_fit()] with the chosen settings;
+#'   * `fit`: the result of [std_fit()] with the chosen settings. Its `center` holds the local part,
+#'     if there is one, and its `basis` carries all that was learned;
 #'   * `lambda`, `mu` and `adapt`: those that were chosen;
 #'   * `error`: the root mean square error to expect in the gaps, in the units of `x`, or `NA` if
-#'     there are too few observations to hold any out. With Huber's loss it leaves out misses of
-#'     over 8 robust standard deviations;
-#'   * `path`: a data frame of the candidates, with their `error` and its standard error `se`;
+#'     there are too few observations to hold any out. With Huber's loss it leaves out the
+#'     spikes;
+#'   * `path`: a data frame of the candidates, with their `error` and its standard error `se`.
+#'     These leave the local part out, and count variables that were scaled alike;
 #'   * `folds`: the fold in which each cell, or each scattered point, was held out, or 0; for a
 #'     summary (see [std_large]), just their number;
 #'   * `misses`: observed minus predicted for the held-out cells, by fold and then by cell. A
@@ -50,20 +53,44 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   check_control(control)
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
   given <- resolve_bases(basis, data)
+  unstated <- vapply(list(lambda, mu, basis, center, adapt), is.null, NA)
+  defaults <- list(sets_aside = length(loss) > 1, free = all(unstated) && terms$loss == "squared")
   if (any(fixed$lambda > 0) || !is.null(threshold)) scale <- scale %||% FALSE
-
-  preview <- preview_store(data)
-  modes <- read_modes(data, given, preview)
-  store <- open_store(data, new_model(
-    recipes = Map(mode_recipes, given, data$axes, modes$unordered),
-    open = open_sizes(given) & !modes$unordered, terms = terms,
-    standard = choose_standardisation(center, scale, data, modes$unordered, preview),
-    folds = plan_folds(folds, data, modes$unordered, seed), nuclear = sum(terms$mode_weights > 0),
-    tunes = TRUE, preview = lazily(preview), control = control
+  plan <- c(fixed, list(
+    adapt = adapt, given = given, center = center, scale = scale, terms = terms, folds = folds,
+    seed = seed, defaults = defaults, control = control
   ))
-  found <- run_search(store, data, c(fixed, list(adapt = adapt, rough = modes$rough)))
-  fit <- solve_problem(found$problem, found$settings, data, start = found$coefficients)
-  new_cv(restrain_extrapolation(fit), found, store)
+  loaded <- holding(data)$loaded(data)
+  outliers <- holding(loaded)$gross_values(loaded)
+  cleaned <- without_observations(loaded, outliers)
+  cv <- tune(if (defaults$sets_aside) cleaned else loaded, cleaned, plan)
+  if (terms$loss == "huber" && is.null(threshold)) cv <- relearn_without_spikes(cv, loaded, plan)
+  cv$fit[c("data", "outliers")] <- list(data, if (defaults$sets_aside) outliers else integer())
+  cv
+}
+
+# The modes are read from the `cleaned` data, whatever is fitted.
+tune <- function(data, cleaned, plan) {
+  control <- plan$control
+  roomy <- has_room_for_local_part(cleaned, control)
+  seen <- if (roomy) cleaned else preview_store(cleaned)
+  process <- sketch_process(seen, control)
+  has_local <- plan$defaults$free && roomy
+  if (has_local) plan$given <- leave_series_to_local_part(plan$given, process)
+  modes <- read_modes(process, plan$given, data, seen)
+  model <- new_model(
+    recipes = Map(mode_recipes, plan$given, data$axes, modes$unordered),
+    open = open_sizes(plan$given) & !modes$unordered, terms = plan$terms,
+    standard = NULL, folds = plan_folds(plan$folds, data, modes$unordered, plan$seed),
+    nuclear = sum(plan$terms$mode_weights > 0), tunes = TRUE, preview = lazily(seen),
+    control = control
+  )
+  found <- search_scales(model, data, c(plan, modes[c("rough", "uneven", "are_variables")]))
+  found <- complete_search(found, data, if (has_local) process, plan$defaults)
+  found$learned[c("guessed", "error")] <- list(modes$guessed, found$error)
+  fit <- restrain_extrapolation(solve_tuned(found, data, control))
+  fit$whole <- is.null(plan$center)
+  new_cv(fit, found)
 }
 
 # Largest first, so that each fit starts from a simpler one.
@@ -74,7 +101,7 @@ penalty_values <- function(x, arg) {
   sort(unique(as.double(x)), decreasing = TRUE)
 }
 
-new_cv <- function(fit, found, store) {
+new_cv <- function(fit, found) {
   column <- function(name) unlist(lapply(found$candidates, `[[`, name))
   path <- list(
     adapt = column("adapt"), lambda = column("lambda"), mu = column("mu"), error = column("error"),
@@ -82,9 +109,11 @@ new_cv <- function(fit, found, store) {
     chosen = seq_along(found$candidates) == found$chosen
   )
   path$error[is.nan(path$error)] <- NA
-  chosen <- lapply(path[c("lambda", "mu", "adapt", "error")], `[[`, found$chosen)
-  held_out <- store$methods$report(store, found$candidates[[found$chosen]]$misses)
-  structure(c(list(fit = fit), chosen, list(path = list2DF(path)), held_out), class = "std_cv")
+  structure(class = "std_cv", list(
+    fit = fit, lambda = fit$lambda, mu = fit$mu, adapt = path$adapt[found$chosen],
+    error = replace(found$error, is.nan(found$error), NA), path = list2DF(path),
+    folds = found$store$methods$reported_folds(found$store), misses = found$misses
+  ))
 }
 
 # Of a root mean square, from the spread of the mean squares between folds.

@@ -41,7 +41,7 @@ that does not state them, are chosen from the data.}
 \item{...}{For a table, \code{value}, \code{modes} and \code{labels}, and for chunks \code{read}: see \code{\link[=std_data]{std_data()}}.}
 
 \item{center, scale}{As in \code{\link[=std_fit]{std_fit()}}. \code{NULL} takes them for each level of a mode whose levels
-differ widely, and otherwise subtracts the mean and does not scale. A given \code{lambda} or
+are different variables, and otherwise subtracts the mean and does not scale. A given \code{lambda} or
 \code{threshold} is in the units of \code{x}, so then \code{NULL} never scales.}
 
 \item{exclude}{A logical array over some or all modes, \code{TRUE} for cells that do not exist. They
@@ -56,8 +56,7 @@ sum of tensors, each of low rank along one mode.}
 \item{mode_weights}{Numbers by mode, at least 0: the \eqn{\gamma_k}. By default they are equal
 and sum to 1. A mode that has weight 0, or is left out, takes no part in the norm.}
 
-\item{loss}{\code{"squared"}, or \code{"huber"}, which grows only linearly beyond \code{threshold} and so
-resists outliers.}
+\item{loss}{As in \code{\link[=std_fit]{std_fit()}}. Unless you state it, gross values are set aside.}
 
 \item{threshold}{A positive number in the units of \code{x} once scaled, for Huber's loss. By default
 it is twice a robust estimate of the standard deviation of the residuals.}
@@ -79,12 +78,14 @@ was, or \code{NULL} to draw from that stream.}
 \value{
 A list of class \code{"std_cv"}, which every method for a fit also takes. It holds
 \itemize{
-\item \code{fit}: the result of \code{\link[=std_fit]{std_fit()}} with the chosen settings;
+\item \code{fit}: the result of \code{\link[=std_fit]{std_fit()}} with the chosen settings. Its \code{center} holds the local part,
+if there is one, and its \code{basis} carries all that was learned;
 \item \code{lambda}, \code{mu} and \code{adapt}: those that were chosen;
 \item \code{error}: the root mean square error to expect in the gaps, in the units of \code{x}, or \code{NA} if
-there are too few observations to hold any out. With Huber's loss it leaves out misses of
-over 8 robust standard deviations;
-\item \code{path}: a data frame of the candidates, with their \code{error} and its standard error \code{se};
+there are too few observations to hold any out. With Huber's loss it leaves out the
+spikes;
+\item \code{path}: a data frame of the candidates, with their \code{error} and its standard error \code{se}.
+These leave the local part out, and count variables that were scaled alike;
 \item \code{folds}: the fold in which each cell, or each scattered point, was held out, or 0; for a
 summary (see \link{std_large}), just their number;
 \item \code{misses}: observed minus predicted for the held-out cells, by fold and then by cell. A

@@ -140,7 +140,8 @@ sequence, and \code{X250.1} beside \code{X250} on a coarser grid. \code{check.na
 
 
 \code{NA} and \code{NaN} are missing. Zero is data, also where \code{\link[=xtabs]{xtabs()}} has put it in a cell without rows,
-and so is a code such as -9999: set such cells to \code{NA}. Infinite values are refused, as is an \code{x}
+and so is a code such as -9999, though \code{\link[=std_cv]{std_cv()}} sets a few such values aside. Set them to \code{NA}
+to have them filled. Infinite values are refused, as is an \code{x}
 without an observed value.
 }
 

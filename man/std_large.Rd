@@ -54,6 +54,10 @@ error says nothing about holes larger than a tile.
 \section{What needs a grid}{
 
 
+The local part of \code{\link[=std_cv]{std_cv()}} needs the whole grid within \code{memory}, and no summary. Other data get
+the Tucker part alone. Unweighted chunks of up to about two million cells in all are joined into
+one grid. Larger ones are not searched for gross values.
+
 Scattered points and chunks have no array of observations, so \code{\link[=std_scores]{std_scores()}}, \code{exclude} and plots
 of slices refuse them, and \code{\link[=std_cv]{std_cv()}} does not restrain their fit beyond the first or last
 observed level of a mode. Scattered points are held out at random. Their \code{lower} and \code{upper} are

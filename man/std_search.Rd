@@ -4,27 +4,59 @@
 \alias{std_search}
 \title{How std_cv() chooses}
 \description{
-\code{\link[=std_cv]{std_cv()}} learns the bases from the marginal likelihood, which needs no cells held out, and uses
-held-out cells to decide how far to trust it. Whatever it chooses, the result is the optimum of
-the problem in \code{\link[=std_fit]{std_fit()}}.
+\code{\link[=std_cv]{std_cv()}} fits two models and mixes them: the smoothed Tucker problem of \code{\link[=std_fit]{std_fit()}}, which
+finds what is of low rank, and a \emph{local part}, which finds what near cells have in common. Each
+is learned from its marginal likelihood. Held-out cells decide how far to trust each.
 }
+\section{The model}{
+
+The fit is \eqn{s f + (1 - s) c + \Gamma W}. Here \eqn{f} is the local part, \eqn{s} its share
+between 0 and 1, and \eqn{c} the mean. The first two terms are the fit's \code{center}, and \eqn{W}
+solves the problem of \code{\link[=std_fit]{std_fit()}} about it.
+
+The local part is the posterior mean of a Gaussian process on the whole grid. Cells \eqn{i} and
+\eqn{j} have the covariance
+\deqn{K(i, j) = \sum_t \prod_k K_{tk}(i_k, j_k),}
+and in each term \eqn{t} two levels \eqn{a} and \eqn{b} of mode \eqn{k}, a distance \eqn{d}
+apart, have the covariance
+\deqn{K_{tk}(a, b) = c + \sum_{p=0}^2 m_p M_p(r d) + \sum_q w_q e^{-g_q d} \cos(\omega_q d) +
+  v_a 1[a = b] + (L L')_{ab}.}
+That is a mixture of a constant, Matern correlations with 0 to 2 derivatives, cycles, each
+level's own variance, and three loadings. Labels have no distance. Only modes of up to 32 levels
+have loadings, or variances and noise by level. The terms are the noise, a broad and a fine
+product, each mode's main effect, and each mode's cycles.
+
+All these numbers maximise the marginal likelihood times a weak prior. The likelihood is exact up
+to 256 observations. Beyond that it is Vecchia's: a sample of the densities of small groups given
+their neighbours, from coarse to fine, which holds for any pattern of gaps. With \eqn{D} for the
+noise, \eqn{f = K \alpha} where \eqn{(K + D) \alpha = y}. For a residual \eqn{e} in that system
+the duality gap is \eqn{e' D^{-1} e}, and the fit's \code{gap} is the larger of the two parts'.
+Between levels, \eqn{f} is a cubic spline.
+
+Stating \code{lambda}, \code{mu}, \code{basis}, \code{center} or \code{adapt}, or Huber's loss, asks for the problem of
+\code{\link[=std_fit]{std_fit()}} alone, with no local part and no floor. Under Huber's loss the bases are learned again
+by squared loss without the spikes, and the held-out cells choose.
+}
+
 \section{The steps}{
 
 \enumerate{
-\item \strong{Read the modes.} Labels get the identity basis. So does a long ordered mode whose order
-shows no trace in the data, and a numbered mode whose levels are in very different units. If
-the levels of a mode differ widely in mean, or in both spread and noise, each gets its own
-centre or scale.
+\item \strong{Set gross values aside}, unless you state \code{loss}. They are at most 5\% of the observations,
+four times as far from the median as any other, and not borne out by a neighbour, as a peak
+is. They are filled in the fit, and \code{std_impute()} leaves them as they are.
+\item \strong{Read the modes} from a rough local part. Labels get the identity basis, and so does a long
+mode whose neighbours have little in common. If a mode's levels differ widely in spread, steps
+4 to 6 run with and without a centre and scale for each, and the held-out cells decide.
 \item \strong{Draw folds that look like the gaps.} Empty slices, and runs of gaps too long to be chance
 (fibres, blocks, clouds), are copied to other places. Scattered cells are added in the
 proportion that the gaps have, and are all that a complete array gets. A fold hides at most an
 eighth of the observed cells. Excluded cells are not imitated.
-\item \strong{Learn how smooth each mode is.} A ridge fit is the posterior mean of a Gaussian model. Each
-mode's decay (0 means not smooth), the frequency at which it sets in, and the number of
-functions are moved until the fitted coefficients are as large as that model expects. A mode
-whose ends meet is tried as periodic, and clustered coordinates are tried evenly spaced. These
-few numbers come from all observed cells. If you fix a decay below 1, the folds choose the
-size.
+\item \strong{Learn how smooth each mode's basis is.} A ridge fit is the posterior mean of a Gaussian
+model. Each mode's decay (0 means not smooth), the frequency at which it sets in, and the
+number of functions are moved until the fitted coefficients are as large as that model
+expects. A mode whose ends meet is tried as periodic, and clustered coordinates are tried
+evenly spaced. These few numbers come from all observed cells. If you fix a decay below 1, the
+folds choose the size.
 \item \strong{Adapt the bases.} The same comparison gives a covariance between each mode's functions,
 which is folded into the basis. It finds the low-rank structure, and what labels have in
 common. A mode with missing levels first learns just a weight for each function, which also
@@ -35,6 +67,8 @@ its training cells. This repeats, up to 20 times, while the held-out error falls
 error falls; a tie goes to the larger. Then half of it is traded for \code{lambda}, and if that
 helps, or the bases could not be adapted, a warm-started path of \code{lambda} follows. Adapted
 bases do much of what the nuclear norm does, so \code{lambda = 0} is a common and good result.
+\item \strong{Choose the share} \eqn{s} with the least held-out error. A local part that gains under 1\%
+is dropped. Values that are hardly ever negative are held at or above 0 if that helps.
 \item \strong{Refit} on all the observed cells, to the tolerance of \code{\link[=std_control]{std_control()}}. If the fill beyond
 the first or last observed level of a mode leaves the range of the data by more than a fifth
 of that range, those levels are bounded and the fit is solved again.
@@ -52,11 +86,11 @@ have the lowest pooled error.
 
 \section{Limits}{
 
-A mode gets at most 512 functions, and fewer if it has more than about 8,000 levels (200 for
-50,000) or memory is short, so finer detail than that is smoothed away unless you give a \code{size}.
-More than 300 labels are not adapted. An empty level of a short ordered mode that is not smooth
-is filled with about the average of the others. \link{std_large} has the limits for scattered and
-very large data.
+The local part needs the whole grid in memory, at about 1 kB an observation: \link{std_large} says
+what other data get. Alone, a basis resolves every level of a mode of up to about 1,100, and has
+fewer functions beyond that (200 for 50,000) unless you give a \code{size}. More than 1,000 labels are
+not adapted, nor more than 300 if they have under half as many fibres. Values are fitted on the
+scale that you give, so take logarithms of very skewed ones.
 
 \verb{Rscript bench/run.R ablation}, in the source repository, measures what each step is worth.
 }

@@ -10,7 +10,7 @@ std_tucker(fit, ranks = NULL, grid = NULL, deriv = NULL)
 \item{fit}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
 
 \item{ranks}{Whole number, or whole numbers by mode: keep at most so many components. By default
-the ranks are those of \code{coef(fit)}.}
+all are kept, which for a fit with a local part may be as many as there are levels.}
 
 \item{grid}{A list, by mode name or position, of coordinates or labels. Modes that it leaves out
 keep their own.}
@@ -25,6 +25,9 @@ A list of class \code{"std_tucker"}:
 \item \code{factors}: by mode, a matrix with a row per level and a column per component. Rows at which
 nothing is known are \code{NA}, as in \link[=predict.std_fit]{predict()}.
 \item \code{ranks}: the number of components along each mode.
+\item \code{signal_ranks}: by mode, how many components stand above the noise: those whose singular value
+exceeds the largest that noise alone would give, \eqn{\sigma (\sqrt{I} + \sqrt{J}) / \sqrt{p}}
+for an unfolding of \eqn{I} by \eqn{J} functions and a share \eqn{p} of observed cells.
 \item \code{variance}: by mode, each component's share of the fitted array's sum of squares.
 \item \code{scores}: by mode, the factors times their singular values, and times the scale if that varies
 along this mode alone. The rows for a mode of samples are their principal component scores.
@@ -36,9 +39,10 @@ With \code{deriv}, \code{center} is differentiated too, so the same expression g
 the scale varies along a differentiated mode.
 }
 \description{
-Writes the fitted array, less its centre, as a small core multiplied by an orthonormal factor
-along each mode: its higher-order singular value decomposition. Along a smooth mode the factors
-are functions, which can be evaluated and differentiated anywhere in the mode's range.
+Writes the fitted array as a core multiplied by an orthonormal factor along each mode: its
+higher-order singular value decomposition. The array is taken about zero, or about the centre if
+you gave \code{center} when fitting. Along a smooth mode the factors are functions, which can be
+evaluated and differentiated anywhere in the mode's range.
 }
 \details{
 Components come in order of importance. Each factor has unit length on the grid of the data, and

@@ -159,6 +159,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_solve_tridiagonal
+Rcpp::NumericVector cpp_solve_tridiagonal(const Rcpp::NumericVector& diagonal, const Rcpp::NumericVector& beside, const Rcpp::NumericMatrix& right);
+RcppExport SEXP _smoothtucker_cpp_solve_tridiagonal(SEXP diagonalSEXP, SEXP besideSEXP, SEXP rightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type diagonal(diagonalSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type beside(besideSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type right(rightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_solve_tridiagonal(diagonal, beside, right));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_points
 Rcpp::NumericVector cpp_points(const Rcpp::NumericVector& core, const Rcpp::List& factors, const Rcpp::NumericVector& slices, int threads);
 RcppExport SEXP _smoothtucker_cpp_points(SEXP coreSEXP, SEXP factorsSEXP, SEXP slicesSEXP, SEXP threadsSEXP) {
@@ -224,6 +236,71 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_conditionals
+Rcpp::List cpp_conditionals(SEXP places, int most, int threads);
+RcppExport SEXP _smoothtucker_cpp_conditionals(SEXP placesSEXP, SEXP mostSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_conditionals(places, most, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_deviance
+Rcpp::List cpp_deviance(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout, const Rcpp::NumericVector& numbers, int threads);
+RcppExport SEXP _smoothtucker_cpp_deviance(SEXP sampleSEXP, SEXP layoutSEXP, SEXP numbersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type layout(layoutSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deviance(sample, layout, numbers, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_krige
+Rcpp::List cpp_krige(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout, const Rcpp::NumericVector& numbers, const Rcpp::List& control, bool certified);
+RcppExport SEXP _smoothtucker_cpp_krige(SEXP sampleSEXP, SEXP layoutSEXP, SEXP numbersSEXP, SEXP controlSEXP, SEXP certifiedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type layout(layoutSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< bool >::type certified(certifiedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_krige(sample, layout, numbers, control, certified));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_nearby_misses
+Rcpp::NumericVector cpp_nearby_misses(const Rcpp::List& sample, const Rcpp::List& local, int known, int most, int threads);
+RcppExport SEXP _smoothtucker_cpp_nearby_misses(SEXP sampleSEXP, SEXP localSEXP, SEXP knownSEXP, SEXP mostSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type local(localSEXP);
+    Rcpp::traits::input_parameter< int >::type known(knownSEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nearby_misses(sample, local, known, most, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kernel_moments
+Rcpp::List cpp_kernel_moments(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout, const Rcpp::NumericVector& numbers);
+RcppExport SEXP _smoothtucker_cpp_kernel_moments(SEXP sampleSEXP, SEXP layoutSEXP, SEXP numbersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type layout(layoutSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type numbers(numbersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kernel_moments(sample, layout, numbers));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_totals", (DL_FUNC) &_smoothtucker_cpp_totals, 1},
@@ -239,11 +316,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_basis_products", (DL_FUNC) &_smoothtucker_cpp_basis_products, 2},
     {"_smoothtucker_cpp_expand", (DL_FUNC) &_smoothtucker_cpp_expand, 3},
     {"_smoothtucker_cpp_mode_gram", (DL_FUNC) &_smoothtucker_cpp_mode_gram, 2},
+    {"_smoothtucker_cpp_solve_tridiagonal", (DL_FUNC) &_smoothtucker_cpp_solve_tridiagonal, 3},
     {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
     {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
     {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
     {"_smoothtucker_cpp_folds", (DL_FUNC) &_smoothtucker_cpp_folds, 4},
     {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 4},
+    {"_smoothtucker_cpp_conditionals", (DL_FUNC) &_smoothtucker_cpp_conditionals, 3},
+    {"_smoothtucker_cpp_deviance", (DL_FUNC) &_smoothtucker_cpp_deviance, 4},
+    {"_smoothtucker_cpp_krige", (DL_FUNC) &_smoothtucker_cpp_krige, 5},
+    {"_smoothtucker_cpp_nearby_misses", (DL_FUNC) &_smoothtucker_cpp_nearby_misses, 5},
+    {"_smoothtucker_cpp_kernel_moments", (DL_FUNC) &_smoothtucker_cpp_kernel_moments, 3},
     {NULL, NULL, 0}
 };
 

@@ -1,5 +1,6 @@
 // R's calls that evaluate bases and multiply tensors.
 #include "basis/basis.h"
+#include "linalg/decompositions.h"
 #include "linalg/points.h"
 #include "linalg/tensor.h"
 #include "r_values.h"
@@ -78,6 +79,14 @@ Rcpp::NumericVector cpp_mode_gram(const Rcpp::NumericVector& w, int mode) {
   return st::as_array(st::with_context(1, [&](const st::Context& context) {
     return st::mode_gram(context, st::view(w), st::shape_of(w), mode - 1);
   }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_solve_tridiagonal(const Rcpp::NumericVector& diagonal,
+                                          const Rcpp::NumericVector& beside,
+                                          const Rcpp::NumericMatrix& right) {
+  const Eigen::Map<const st::Matrix> rows(right.begin(), right.nrow(), right.ncol());
+  return st::as_array(st::solve_tridiagonal(st::view(diagonal), st::view(beside), rows));
 }
 
 // [[Rcpp::export(rng = false)]]

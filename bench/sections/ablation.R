@@ -75,13 +75,14 @@ ablations <- function() {
   giving <- function(...) function(case) list(...)
   list(
     "adaptation" = list(cases = field("random50", "random90"), arguments = giving(adapt = 0)),
+    "local part" = list(
+      cases = field("random90", "blocks"), replace = list(validate_local_part = always(NULL))
+    ),
     "spectrum first" = list(
       cases = field("slices"), replace = list(mode_adaptation = without_spectrum)
     ),
     "folds like the gaps" = list(cases = field("slices", "blocks"), arguments = scattered_folds),
-    "centre and scale by level" = list(
-      cases = field("random90"), arguments = giving(center = TRUE, scale = FALSE)
-    ),
+    "scale by variable" = list(cases = field("random50"), arguments = giving(scale = FALSE)),
     "what labels share" = list(
       cases = field("random90"), replace = list(learns_what_labels_share = always(FALSE))
     ),
@@ -91,7 +92,7 @@ ablations <- function() {
     ),
     "rough start" = list(
       cases = three_draws(function() rough_case(c(80, 60), 3, 0.8)),
-      replace = list(shows_order = always(TRUE))
+      replace = list(least_smooth_correlation = function(original) -Inf)
     ),
     "periodic modes" = list(
       cases = three_draws(periodic_case), arguments = giving(basis = basis_cosine())

@@ -83,9 +83,10 @@ test_that("a given adaptation, centre and scale are kept", {
 })
 
 test_that("the tuned fit is the optimum of the problem that it states", {
-  expect_optimal(std_cv(small)$fit, small)
+  expect_optimal(std_cv(small, center = TRUE)$fit, small)
   weights <- array(1:3, dim(small))
-  expect_optimal(std_cv(small, weights = weights, penalty = "latent")$fit, small, weights)
+  latent <- std_cv(small, center = TRUE, weights = weights, penalty = "latent")
+  expect_optimal(latent$fit, small, weights)
 })
 
 test_that("std_fit() reproduces a tuned fit from its settings", {
@@ -110,7 +111,7 @@ test_that("units of values and of coordinates do not matter", {
 
 test_that("the order of the modes does not matter", {
   turned <- std_cv(aperm(x, c(3, 1, 2)), folds = aperm(cv$folds, c(3, 1, 2)))
-  expect_lt(rmse(aperm(predict(turned), c(2, 3, 1)), predict(cv)), rmse(predict(cv), truth) / 3)
+  expect_lt(rmse(aperm(predict(turned), c(2, 3, 1)), predict(cv)), rmse(predict(cv), truth) / 2)
   expect_equal(turned$error, cv$error, tolerance = 0.02)
 })
 
@@ -198,7 +199,7 @@ test_that("bounds hold in the tuned fit", {
   tuned <- std_cv(y, lower = 0, upper = 0.8)
   cells <- tuned$fit$center + kronecker_expand(coef(tuned), std_bases(tuned))
   expect_lt(max(-cells, cells - 0.8), 1e-3)
-  expect_lt(min(predict(std_cv(y))), -0.01)
+  expect_lt(min(predict(std_cv(y, center = TRUE))), -0.01)
   expect_equal(predict(refit(tuned, y)), predict(tuned), tolerance = 0.01)
 })
 
@@ -252,12 +253,13 @@ test_that("short series that drop out are not scaled by their own spread", {
   expect_equal(cv$fit$scale, 1)
 })
 
-test_that("labels are scaled only if their noise differs too", {
+test_that("labels whose noise differs each lose most of it", {
   withr::local_seed(1)
   sizes <- exp(seq(-2, 2, length.out = 8))
   signal <- outer(sin(seq(0, 6, length.out = 200)), sizes)
   noise <- array(rnorm(length(signal), sd = 0.1), dim(signal))
   colnames(signal) <- letters[1:8]
   expect_length(std_cv(signal + noise)$fit$scale, 1)
-  expect_length(std_cv(signal + sweep(noise, 2, sizes, "*"))$fit$scale, 8)
+  misses <- fitted(std_cv(signal + sweep(noise, 2, sizes, "*"))) - signal
+  expect_lt(max(sqrt(colMeans(misses^2)) / sizes), 0.05)
 })

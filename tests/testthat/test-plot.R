@@ -60,5 +60,5 @@ test_that("impossible pictures name their cause", {
   expect_error(plot(fit, modes = 1:3), "one or two modes")
   expect_error(plot(fit, slices = list(emission = 352)), "which is drawn")
   expect_error(plot(fit, modes = 1:2, slices = list(excitation = 251)), "not a level")
-  expect_error(plot(std_fit(x, 1e3), "factors"), "no components")
+  expect_error(plot(std_fit(x, 1e3, center = TRUE), "factors"), "no components")
 })

@@ -1,15 +1,34 @@
-# The fixture holds results in format 1, with what they predicted when they were saved. It stands
+# Each fixture holds results in one format, with what they predicted when they were saved. It stands
 # for the files that users keep, so never write it again: add another for a new format.
-saved <- readRDS(test_path("fixtures", "format-1.rds"))
+read_fixture <- function(format) readRDS(test_path("fixtures", paste0("format-", format, ".rds")))
+saved <- read_fixture(1)
 
-test_that("results saved in format 1 still predict the same", {
-  for (case in saved$cases) {
-    expect_equal(predict(case$object), case$fitted, tolerance = 1e-8)
-    expect_equal(predict(case$object, saved$points), case$at_points, tolerance = 1e-8)
-    expect_equal(predict(case$object, saved$points, deriv = c(emission = 1)), case$slopes)
-    expect_equal(std_impute(case$object), ifelse(is.na(saved$x), case$fitted, saved$x))
-    expect_output(print(summary(case$object)), "Converged")
+test_that("results saved in any format still predict the same", {
+  for (fixture in lapply(seq_len(fit_format), read_fixture)) {
+    for (case in fixture$cases) {
+      points <- fixture$points
+      expect_equal(predict(case$object), case$fitted, tolerance = 1e-8)
+      expect_equal(predict(case$object, points), case$at_points, tolerance = 1e-8)
+      expect_equal(predict(case$object, points, deriv = c(emission = 1)), case$slopes)
+      expect_equal(std_impute(case$object), ifelse(is.na(fixture$x), case$fitted, fixture$x))
+      expect_output(print(summary(case$object)), "Converged")
+      expect_false(anyNA(predict(case$object, points, interval = "prediction")))
+    }
   }
+})
+
+test_that("format 1 migrates whole, and is still decomposed about its centre", {
+  old <- saved$cases$cv$object$fit
+  new <- as_fit(old)
+  expect_setequal(names(new), names(read_fixture(2)$cases$cv$object$fit))
+  kept <- setdiff(names(old), "format")
+  expect_identical(unclass(new)[kept], unclass(old)[kept])
+  expect_equal(c(std_tucker(old)$center), c(old$center))
+})
+
+test_that("format 2 keeps its local part and its outliers", {
+  cv <- read_fixture(2)$cases$cv$object
+  expect_output(print(cv), "Local part.*Set aside 1 gross value")
 })
 
 test_that("the saved adapted bases still pose the same problem", {

@@ -107,7 +107,7 @@ test_that("variables in different units are tuned alike as cells, as a summary a
     std_cv(x), std_cv(x, control = short_of_memory(x, 4)),
     std_cv(list(1:30, 31:80), read = function(j) x[, j, ])
   )
-  expect_equal(vapply(tuned, function(cv) cv$fit$summarised, NA), c(FALSE, TRUE, TRUE))
+  expect_equal(vapply(tuned, function(cv) cv$fit$summarised, NA), c(FALSE, TRUE, FALSE))
   errors <- vapply(tuned, function(cv) rms(predict(cv, grid = list()) / unit - 3 - truth), 0)
   expect_lt(max(errors), min(0.015, 1.25 * errors[1]))
 })

@@ -6,11 +6,11 @@ test_that("tidy lists the components and the factors", {
   components <- tidy(fit)
   expect_equal(components$variance, unlist(tucker$variance, use.names = FALSE))
   first <- components$singular.value[components$mode == "who"][1]
-  expect_equal(first, svd(matrix(fitted(fit) - fit$center, 6))$d[1])
+  expect_equal(first, svd(matrix(fitted(fit), 6))$d[1])
 
   entry <- subset(tidy(fit, "factors"), mode == "emission" & coordinate == 352 & component == 2)
   expect_equal(entry$value, tucker$factors$emission["352", 2], ignore_attr = TRUE)
-  expect_equal(nrow(tidy(std_fit(x, 1e3), "factors")), 0)
+  expect_equal(nrow(tidy(std_fit(x, 1e3, center = TRUE), "factors")), 0)
 })
 
 test_that("glance is one row", {

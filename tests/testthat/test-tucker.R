@@ -52,9 +52,20 @@ test_that("`ranks` keeps the leading components", {
 })
 
 test_that("a fit that is only its centre has no components", {
-  tucker <- std_tucker(std_fit(x, 1e3))
+  tucker <- std_tucker(std_fit(x, 1e3, center = TRUE))
   expect_equal(dim(tucker$core), c(0, 0, 0))
   expect_equal(dim(tucker$scores$who), c(6, 0))
+})
+
+test_that("without a stated centre, the factors are those of the whole fit, anywhere", {
+  whole <- std_fit(x + 5, 5e-3, control = tight)
+  between <- list(emission = c(341.5, 366))
+  for (deriv in list(NULL, c(emission = 1))) {
+    tucker <- std_tucker(whole, grid = between, deriv = deriv)
+    expect_equal(tucker$center, 0)
+    expected <- predict(whole, grid = between, deriv = deriv)
+    expect_equal(multiply_out(tucker), expected, tolerance = 1e-4, ignore_attr = TRUE)
+  }
 })
 
 test_that("a level without observations has no score", {

@@ -4,11 +4,19 @@
 
 namespace smoothtucker {
 
-ConjugateGradients::ConjugateGradients(Hessian hessian, const Vector& diagonal)
+ConjugateGradients::ConjugateGradients(Hessian hessian, Preconditioner preconditioner, Index size)
     : hessian_(std::move(hessian)),
-      diagonal_(diagonal),
-      solution_(Vector::Zero(diagonal.size())),
+      preconditioner_(std::move(preconditioner)),
+      solution_(Vector::Zero(size)),
       image_(solution_) {}
+
+ConjugateGradients::ConjugateGradients(Hessian hessian, const Vector& diagonal)
+    : ConjugateGradients(
+          std::move(hessian),
+          [&diagonal](const Vector& residual, double shift) -> Vector {
+            return residual.array() / (diagonal.array() + shift);
+          },
+          diagonal.size()) {}
 
 void ConjugateGradients::start_from(const Vector& x) {
   solution_ = x;
@@ -20,8 +28,9 @@ void ConjugateGradients::set_system(const Vector& right, double shift) {
   shift_ = shift;
   right_ = right;
   residual_ = right - image_ - shift * solution_;
-  remaining_ = residual_.dot(preconditioned());
-  if (!same) direction_ = preconditioned();
+  Vector steepest = preconditioner_(residual_, shift_);
+  remaining_ = residual_.dot(steepest);
+  if (!same) direction_ = std::move(steepest);
 }
 
 // False if the system has no curvature along the direction.
@@ -33,8 +42,9 @@ bool ConjugateGradients::step() {
   solution_ += length * direction_;
   image_ += length * image;
   residual_ -= length * (image + shift_ * direction_);
-  const double before = std::exchange(remaining_, residual_.dot(preconditioned()));
-  direction_ = preconditioned() + (remaining_ / before) * direction_;
+  const Vector steepest = preconditioner_(residual_, shift_);
+  const double before = std::exchange(remaining_, residual_.dot(steepest));
+  direction_ = steepest + (remaining_ / before) * direction_;
   return true;
 }
 

@@ -5,12 +5,16 @@
 
 namespace smoothtucker {
 
-// Conjugate gradients for (H + shift) x = b, preconditioned by a diagonal that is close to H.
+// Conjugate gradients for (H + shift) x = b, where H is positive semi-definite.
 class ConjugateGradients {
  public:
   using Hessian = std::function<Vector(const Vector&)>;
 
-  // Starts from x = 0. `diagonal` must outlive it.
+  // About (H + shift)^-1 residual.
+  using Preconditioner = std::function<Vector(const Vector& residual, double shift)>;
+
+  // Both start from x = 0. `diagonal`, which is close to H, must outlive it.
+  ConjugateGradients(Hessian hessian, Preconditioner preconditioner, Index size);
   ConjugateGradients(Hessian hessian, const Vector& diagonal);
 
   void start_from(const Vector& x);
@@ -22,17 +26,15 @@ class ConjugateGradients {
   void run(Executor& executor, double target, int most_steps);
 
   const Vector& solution() const { return solution_; }
+  const Vector& residual() const { return residual_; }
   // The preconditioned square of the residual: about twice the objective still to be gained.
   double remaining() const { return remaining_; }
 
  private:
   bool step();
-  auto preconditioned() const {
-    return (residual_.array() / (diagonal_.array() + shift_)).matrix();
-  }
 
   Hessian hessian_;
-  const Vector& diagonal_;
+  Preconditioner preconditioner_;
   Vector solution_;
   Vector image_;  // H solution_
   double shift_ = 0;

@@ -83,9 +83,28 @@ Vector least_squares(const Matrix& matrix, const Vector& right) {
   return Eigen::HouseholderQR<Matrix>(matrix).solve(right);
 }
 
+void solve_transposed_lower(const Context& context, const Matrix& lower, Matrix& right) {
+  if (context.backend == Backend::kBlas) return context.blas.solve_transposed_lower(lower, right);
+  lower.transpose().triangularView<Eigen::Upper>().solveInPlace(right);
+}
+
 Matrix invert_lower(const Matrix& matrix) {
   return matrix.triangularView<Eigen::Lower>().solve(
       Matrix::Identity(matrix.rows(), matrix.cols()));
+}
+
+Matrix solve_tridiagonal(Vector diagonal, const Vector& beside, Matrix right) {
+  const Index size = diagonal.size();
+  for (Index i = 1; i < size; ++i) {
+    const double ratio = beside[i - 1] / diagonal[i - 1];
+    diagonal[i] -= ratio * beside[i - 1];
+    right.col(i) -= ratio * right.col(i - 1);
+  }
+  for (Index i = size - 1; i >= 0; --i) {
+    if (i + 1 < size) right.col(i) -= beside[i] * right.col(i + 1);
+    right.col(i) /= diagonal[i];
+  }
+  return right;
 }
 
 Matrix invert_positive(const Context& context, const Matrix& matrix) {

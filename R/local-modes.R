@@ -1,0 +1,53 @@
+# What the prior has to know about each mode of a sample.
+
+most_loadings <- 3
+
+# `spacing` is the mean number of steps between the levels that were `seen`, and `adjacency` is near
+# 1 if those are neighbours and near 0 if none are. Levels that are labels or `variables` may each
+# have variances and loadings quite unlike the next one's.
+local_modes <- function(sample, axes) {
+  lapply(seq_along(sample$varying), function(k) {
+    extent <- length(sample$coords[[k]])
+    seen <- sort(unique(sample$levels[, k])) + 1
+    mode <- list(
+      extent = extent, ordered = is_ordered(axes[[sample$varying[k]]]) && extent > 2,
+      seen = seen, spacing = extent / length(seen),
+      adjacency = max(mean(c(diff(seen), 1) == 1)^2, 1e-3),
+      short = extent <= most_short_levels && length(sample$varying) > 1
+    )
+    read_as_variables <- sample$varying[k] %in% sample$reading$variables
+    mode$variables <- mode$short && (!mode$ordered || read_as_variables)
+    if (mode$short) {
+      mode$loading_root <- loading_root(mode, sample$coords[[k]])
+      mode$directions <- leading_directions(sample, k, seen)
+    }
+    mode
+  })
+}
+
+# A square root of the prior covariance of a column of loadings. Along an ordered mode they are
+# mostly smooth functions, so that they speak for the levels that were not observed.
+loading_root <- function(mode, coords) {
+  if (!mode$ordered) {
+    return(diag(mode$extent))
+  }
+  axis <- ordered_axis("level", coords)
+  recipe <- basis_cosine(mode$extent, decay = 1.5)
+  recipe[c("knee", "margin")] <- list(2, cosine_margin(mode$extent))
+  smooth <- tcrossprod(basis_matrix(complete_basis(recipe, axis), axis))
+  rough <- mode$variables * mode$adjacency / 2
+  covariance <- (1 - rough) * smooth / mean(diag(smooth)) + diag(rough, mode$extent)
+  parts <- eigen(covariance, symmetric = TRUE)
+  parts$vectors * rep(sqrt(pmax(parts$values, 0)), each = mode$extent)
+}
+
+# Where the loadings start: from the covariances of the levels that were observed together. None may
+# be zero, which is a saddle of the likelihood.
+leading_directions <- function(sample, k, seen) {
+  at <- cbind(sample_fibres(sample, k), match(sample$levels[, k] + 1, seen))
+  spread <- function(values) replace(matrix(0, max(at[, 1]), length(seen)), at, values)
+  parts <- eigen(crossprod(spread(sample$values)) / (crossprod(spread(1)) + 1), symmetric = TRUE)
+  kept <- seq_len(min(most_loadings, length(seen)))
+  sizes <- sqrt(pmax(parts$values[kept], 0.01))
+  parts$vectors[, kept, drop = FALSE] * rep(sizes, each = length(seen))
+}

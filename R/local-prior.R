@@ -1,0 +1,145 @@
+# The prior on the numbers that make up the local part's covariance (src/core/local/kernel.h), for
+# values of variance 1 and coordinates whose mean step is 1.
+#
+# A `block` gives some consecutive numbers as offset + design %*% parameters, or if `log` as the
+# exponential of that. Its parameters are normal about 0 with the deviations `sd`, and are sought
+# from `start`. The medians, deviations and starts in this file are round numbers, chosen on
+# simulated arrays and on R's own data sets. They matter only where the data say little.
+
+new_block <- function(offset, design, sd, start = 0 * sd, log = FALSE) as.list(environment())
+
+known <- function(values) new_block(values, matrix(0, length(values), 0), double())
+
+# Two deviations of the default span a factor of 400 either way.
+log_normal <- function(median, sd = 3, start = median) {
+  n <- length(median)
+  new_block(log(median), diag(n), rep(sd, n), log(start / median), log = TRUE)
+}
+
+# A variance for each level, shrunk towards a common one.
+log_normal_by_level <- function(median, levels, spread, sd = 3, start = median) {
+  design <- cbind(1, diag(levels))
+  first <- c(log(start / median), double(levels))
+  new_block(rep(log(median), levels), design, c(sd, rep(spread, levels)), first, log = TRUE)
+}
+
+# The blocks of one kernel, in the core's order. What is left out is zero.
+new_kernel <- function(constant = known(0), matern = known(double(3)), rate = known(1),
+                       seasons = list(), own = known(0), loadings = known(double()), rank = 0) {
+  list(
+    blocks = c(
+      list(constant = constant, matern = matern, rate = rate), seasons,
+      list(own = own, loadings = loadings)
+    ),
+    layout = c(seasons = length(seasons) / 3, own = length(own$offset), rank = rank)
+  )
+}
+
+# Where no two neighbouring levels are observed, the data cannot tell smoothness from variance that
+# each level has of its own. These medians then favour smoothness.
+matern_medians <- c(0.03, 0.1, 0.3)
+ordered_own_median <- 0.01
+
+# `mode` comes from local_modes(). `range` is the distance, in steps, at which to start.
+mixture_kernel <- function(mode, range, loading_share = 0, has_own = TRUE) {
+  own <- if (mode$ordered) ordered_own_median * mode$adjacency else 0.3
+  parts <- list(constant = log_normal(0.1))
+  if (has_own) parts$own <- log_normal(own, start = min(5 * own, 0.3))
+  if (has_own && mode$variables) {
+    parts$own <- log_normal_by_level(own, mode$extent, 1.5, start = min(10 * own, 0.1))
+  }
+  if (mode$ordered) {
+    parts$matern <- log_normal(matern_medians)
+    parts$rate <- log_normal(2 / range, sd = 2)
+  }
+  if (loading_share > 0 && mode$short) {
+    parts[c("loadings", "rank")] <- list(loading_block(mode, loading_share), ncol(mode$directions))
+  }
+  do.call(new_kernel, parts)
+}
+
+# Along an ordered mode the loadings are smooth functions, so that they speak for the levels that
+# were not observed. They start from the leading directions of the data.
+loading_block <- function(mode, share) {
+  functions <- mode$loading_root * 0.5
+  ridge <- diag(0.1, ncol(functions))
+  seen <- functions[mode$seen, , drop = FALSE]
+  start <- solve(crossprod(seen) + ridge, crossprod(seen, sqrt(share) * mode$directions))
+  design <- kronecker(diag(ncol(start)), functions)
+  new_block(double(nrow(design)), design, rep(1, ncol(design)), c(start))
+}
+
+# A cycle's frequency is known to about one turn over the mode, and it starts out keeping its phase
+# for ten turns.
+season_blocks <- function(frequency, mode) {
+  radians <- frequency * mode$extent
+  list(
+    weight = log_normal(0.01, start = 0.1),
+    frequency = new_block(frequency, matrix(1 / mode$extent), sd = max(3, 0.02 * radians)),
+    damping = log_normal(1 / mode$extent, sd = 2, start = max(frequency / 60, 0.3 / mode$extent))
+  )
+}
+
+season_kernel <- function(mode) {
+  seasons <- lapply(stats::setNames(nm = mode$seasons), season_blocks, mode)
+  new_kernel(seasons = unlist(seasons, recursive = FALSE))
+}
+
+# The first mode carries the size of the noise. Each short mode lets it vary by level.
+noise_term <- function(modes) {
+  Map(function(mode, first) {
+    size <- list(median = 0.01, sd = 4, start = 0.05)
+    if (!first) size <- list(median = 1, sd = 0.1, start = 1)
+    by_level <- list(levels = mode$extent, spread = if (mode$variables) 2 else 0.5)
+    if (mode$short) {
+      return(new_kernel(own = do.call(log_normal_by_level, c(size, by_level))))
+    }
+    new_kernel(own = if (first) do.call(log_normal, size) else known(1))
+  }, modes, seq_along(modes) == 1)
+}
+
+# The noise; a broad and a fine product of every mode's mixture; each mode's main effect; and each
+# mode's seasons, which may differ along the others.
+local_terms <- function(modes) {
+  several <- length(modes) > 1
+  product <- function(range_of, share) {
+    lapply(modes, function(mode) mixture_kernel(mode, range_of(mode), share * several, several))
+  }
+  along <- function(k, kernel, others) replace(others, k, list(kernel))
+  constants <- lapply(modes, function(mode) new_kernel(constant = known(1)))
+  main_effect <- function(k) along(k, mixture_kernel(modes[[k]], modes[[k]]$extent / 6), constants)
+  broadly <- function(mode) mode$extent / 3
+  seasonal <- function(k) along(k, season_kernel(modes[[k]]), product(broadly, 0.3))
+  by_mode <- stats::setNames(nm = seq_along(modes))
+  c(
+    list(
+      noise = noise_term(modes), broad = product(broadly, 0.5),
+      fine = product(function(mode) min(mode$extent / 6, 3 * mode$spacing), 0.1)
+    ),
+    main = if (several) lapply(by_mode, main_effect),
+    seasons = lapply(by_mode[lengths(lapply(modes, `[[`, "seasons")) > 0], seasonal)
+  )
+}
+
+# All the terms as one block whose parameters have names, with the `layout` of its numbers.
+local_prior <- function(modes) {
+  by_mode <- function(term) stats::setNames(term, paste0("m", seq_along(term)))
+  kernels <- unlist(lapply(local_terms(modes), by_mode), recursive = FALSE)
+  blocks <- unlist(lapply(kernels, `[[`, "blocks"), recursive = FALSE)
+  gather <- function(field) unlist(lapply(blocks, `[[`, field))
+  numbers <- lengths(lapply(blocks, `[[`, "offset"))
+  parameters <- lengths(lapply(blocks, `[[`, "sd"))
+  design <- matrix(0, sum(numbers), sum(parameters))
+  for (b in which(parameters > 0)) {
+    owned <- function(counts) rep(seq_along(blocks), counts) == b
+    design[owned(numbers), owned(parameters)] <- blocks[[b]]$design
+  }
+  logged <- rep(gather("log"), numbers)
+  prior <- new_block(gather("offset"), design, gather("sd"), gather("start"), logged)
+  c(prior, list(layout = vapply(kernels, function(kernel) as.integer(kernel$layout), integer(3))))
+}
+
+kernel_numbers <- function(prior, parameters) {
+  numbers <- prior$offset + c(prior$design %*% parameters)
+  replace(numbers, prior$log, exp(numbers[prior$log]))
+}

@@ -1,0 +1,55 @@
+# The ways in which the local part may read the data, and how they are compared.
+
+# Up to this factor of 1.6, a level's own variance and loadings do as well as a scale of its own.
+least_spread_jump <- 0.5
+
+# The plain reading; that with an uneven mode's levels as variables, the one that fits best so; and
+# those with uneven coordinates moved halfway and wholly to their ranks.
+candidate_readings <- function(data) {
+  even <- vapply(data$axes, function(axis) !is_ordered(axis) || is_even(axis), NA)
+  powers <- unique(lapply(c(1, 0.5, 0), function(power) ifelse(even, 1, power)))
+  spreads <- lapply(seq_along(data$axes), level_spreads, cell_store(data))
+  uneven <- which(vapply(spreads, spread_jumps, 0) > least_spread_jump)
+  mode <- uneven[which.max(vapply(spreads[uneven], scaling_gain, 0))]
+  readings <- function(mode) lapply(powers, function(power) list(variables = mode, power = power))
+  c(readings(integer()), if (length(mode) > 0) readings(mode))
+}
+
+# The `count` and `variance` of the levels of mode k that have a spread, in their order, or none if
+# most do not. Along a long ordered mode, as on the flank of a peak, change may be `gradual`.
+level_spreads <- function(k, store) {
+  levels <- lapply(level_moments(store, k), function(x) c(x)[order(store$axes[[k]]$coords)])
+  usable <- which(levels$count >= 3 & levels$variance > 0)
+  levels <- lapply(levels, `[`, if (length(usable) >= max(2, sum(levels$count > 0) / 2)) usable)
+  c(levels, gradual = is_ordered(store$axes[[k]]) && length(levels$count) > most_short_levels)
+}
+
+# The deviance per observation that a variance by level saves over a common one or, if change may be
+# gradual, over the mean of five neighbours.
+scaling_gain <- function(levels) {
+  pooled <- mean(levels$variance)
+  if (levels$gradual) pooled <- stats::filter(levels$variance, rep(1 / 5, 5), circular = TRUE)
+  stats::weighted.mean(log(c(pooled) / levels$variance), levels$count)
+}
+
+# The typical step in the log deviation from level to level, beyond chance. It is taken from the
+# fourth moment, so that a single odd level counts. A gradual slope does not.
+spread_jumps <- function(levels) {
+  steps <- diff(log(levels$variance) / 2)
+  if (levels$gradual) steps <- diff(steps) / sqrt(3)
+  sqrt(max(0, sqrt(mean(steps^4) / 3) - mean(1 / levels$count), na.rm = TRUE))
+}
+
+# In the data's own units, and charged for each centre and scale by level as a prior on them would.
+comparable_deviance <- function(process, data) {
+  sample <- process$sample
+  targets <- unlist(lapply(sample$conditionals, function(group) group[-seq_len(group[1] + 1)])) + 1
+  standard <- sample$standard
+  scales <- at_levels(standard$scale, arrayInd(sample$cells[targets], dim(data$values)))
+  charge <- 0
+  if (length(standard$scale) > 1) {
+    counts <- c(level_moments(cell_store(data), varying_modes(standard$scale))$count)
+    charge <- 2 * sum(log1p(counts) + log1p(2 * counts * stats::var(log(c(standard$scale)))))
+  }
+  process$deviance + 2 * sum(log(scales)) + charge * length(targets) / length(sample$cells)
+}

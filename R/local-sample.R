@@ -1,0 +1,54 @@
+# The observations of a grid as the local part reads them: sorted along every mode, without modes
+# that have one level, and standardised.
+
+# Up to this many levels, a mode can afford a noise variance and loadings for each.
+most_short_levels <- 32
+
+# A `reading` says which mode's levels are different `variables`, if any, and by mode the `power` to
+# which the steps between coordinates are raised: 1 keeps them, and 0 leaves only their ranks.
+local_sample <- function(data, reading) {
+  store <- cell_store(data)
+  by_level <- names(data$axes)[reading$variables]
+  standard <- estimate_standardisation(standardisation(by_level, by_level, data), store)
+  cells <- cpp_standardise(readings(store), standard$center, standard$scale)
+  ascending <- lapply(data$axes, function(axis) order(axis$coords))
+  sorted <- c(take(array(seq_along(data$values), store$extent), ascending))
+  seen <- which(!is.na(data$values[sorted]))
+  varying <- union(which(store$extent > 1), which.max(store$extent))
+  levels <- arrayInd(seen, store$extent)[, varying, drop = FALSE]
+  weights <- cells$weights[sorted[seen]]
+  list(
+    reading = reading, standard = standard, varying = varying, sorted = sorted,
+    cells = sorted[seen], levels = levels - 1L, values = cells$values[sorted[seen]],
+    weights = weights / mean(weights),
+    coords = Map(warped_coords, data$axes[varying], reading$power[varying]),
+    places = levels * rep(vapply(data$axes[varying], level_distance, 0), each = nrow(levels))
+  )
+}
+
+# Their mean step is 1.
+warped_coords <- function(axis, power) {
+  steps <- axis_steps(axis)^power
+  cumsum(c(0, steps / mean(steps)))
+}
+
+# How far apart levels count as when neighbours are sought. A whole short mode lies within a few
+# steps, and among many labels an observation's own comes first. This only affects the speed.
+level_distance <- function(axis) {
+  extent <- length(axis$coords)
+  if (extent <= most_short_levels) min(1, 6 / extent) else if (is_ordered(axis)) 1 else 4
+}
+
+# A number for each observation's fibre along the sample's mode k.
+sample_fibres <- function(sample, k) {
+  others <- asplit(sample$levels[, -k, drop = FALSE] + 1, 2)
+  extent <- c(1, lengths(sample$coords)[-k])
+  fibres <- cell_positions(c(list(rep(1, nrow(sample$levels))), others), extent)
+  match(fibres, unique(fibres))
+}
+
+# From a value for each of the sample's cells, sorted, to the data's grid and units.
+in_data_units <- function(field, sample, data) {
+  field <- replace(data$values, sample$sorted, field)
+  on_cells(sample$standard$center, data) + on_cells(sample$standard$scale, data) * field
+}

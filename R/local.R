@@ -1,0 +1,50 @@
+# The local part of a fit: a Gaussian process on the whole grid, whose posterior mean takes a
+# `share` of the centre. A tuned fit's `basis` carries it, in the attribute "learned", as the
+# `reading` of the data, the `layout` and `numbers` of its kernels, and the `coords` of the grid
+# that it is for.
+
+local_part <- function(process, data) {
+  list(
+    reading = process$sample$reading, layout = process$prior$layout,
+    coords = grid_coords(data$axes),
+    numbers = unname(kernel_numbers(process$prior, process$parameters)),
+    periods = season_periods(process, data)
+  )
+}
+
+has_local_part <- function(fit) !is.null(learned_parts(fit)$local)
+
+# Bytes for each observation, most of them the preconditioner's, and for each cell.
+local_gigabytes <- function(data) (1000 * observed_count(data) + 100 * length(data$values)) / 1e9
+
+has_room_for_local_part <- function(data, control) {
+  has_workable_grid(data, control) && local_gigabytes(data) <= control$memory
+}
+
+# The posterior mean on the grid, within the bounds, with its duality `gap` if `certified`.
+local_field <- function(local, data, terms, control, certified = FALSE) {
+  sample <- local_sample(data, local$reading)
+  kriged <- cpp_krige(sample, local$layout, local$numbers, control, certified)
+  field <- in_data_units(kriged$field, sample, data)
+  if (is_bounded(terms)) {
+    field <- pmin(pmax(field, on_cells(terms$lower, data)), on_cells(terms$upper, data))
+  }
+  c(list(field = field), kriged[c("gap", "iterations")])
+}
+
+# The local part that `basis` carries, if it is for this grid and `center` does not already hold it.
+carried_local_part <- function(learned, data, center) {
+  local <- learned$local
+  same_grid <- identical(unname(local$coords), unname(grid_coords(data$axes)))
+  if (same_grid && length(center) < length(data$values)) local
+}
+
+# A function that mixes the local part into a store's centre. Its result has the kriging's `gap`.
+local_centring <- function(local, data, terms, control) {
+  level_estimator(seq_along(data$axes), function(store, center) {
+    training <- without_observations(data, store$hidden)
+    kriged <- local_field(local, training, terms, control, certified = is.null(store$hidden))
+    kriged$center <- local$share * kriged$field + (1 - local$share) * on_cells(center, data)
+    kriged[c("center", "gap", "iterations")]
+  })
+}

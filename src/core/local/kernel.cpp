@@ -1,0 +1,180 @@
+#include "local/kernel.h"
+
+#include <cmath>
+
+#include "runtime/lanes.h"
+
+namespace smoothtucker {
+
+namespace {
+
+// Added to a factor that decays, which would otherwise reach the slow subnormal numbers.
+constexpr double kFloor = 1e-100;
+
+// Calls visit(j, decay) for each level j but the first, where decay[i] = exp(-rate * d_ij) for i <
+// j. Each column is the last one times a factor, so the table costs one exponential a level.
+template <typename Visit>
+void for_each_decay(const Vector& coords, double rate, const Visit& visit) {
+  Vector decay = Vector::Ones(coords.size());
+  for (Index j = 1; j < coords.size(); ++j) {
+    const double factor = std::exp(-rate * (coords[j] - coords[j - 1])) + kFloor;
+    run_in_lanes(j, [factor, e = decay.data()](Index i) { e[i] = e[i] * factor + kFloor; });
+    visit(j, decay.data());
+  }
+}
+
+// A season's phase at each level. The cosine of a difference is then two products.
+struct Phases {
+  Phases(const Season& season, const Vector& coords)
+      : cosine((season.frequency * (coords.array() - coords[0])).cos()),
+        sine((season.frequency * (coords.array() - coords[0])).sin()) {}
+
+  Vector cosine;
+  Vector sine;
+};
+
+Matrix loadings_at(const Kernel& kernel, const Levels& levels) {
+  Matrix rows(count(levels.index), kernel.loadings.cols());
+  for (Index i = 0; i < rows.rows() && rows.cols() > 0; ++i)
+    rows.row(i) = kernel.loadings.row(levels.index[i]);
+  return rows;
+}
+
+// `pairs` holds, above its diagonal, the sum of the weights on (i, j) and (j, i).
+void add_matern_gradient(const Kernel& kernel, const Vector& coords, const Matrix& pairs,
+                         Kernel& gradient) {
+  // Row i of column p sums weight * exp(-u) * u^p over the pairs of level i.
+  Matrix moments = Matrix::Zero(coords.size(), 4);
+  for_each_decay(coords, kernel.rate, [&](Index j, const double* decay) {
+    run_in_lanes(j, [=, rate = kernel.rate, x = coords.data(), at = coords[j],
+                     weights = &pairs(0, j), m0 = &moments(0, 0), m1 = &moments(0, 1),
+                     m2 = &moments(0, 2), m3 = &moments(0, 3)](Index i) {
+      const double u = rate * (at - x[i]);
+      const double term = weights[i] * decay[i];
+      m0[i] += term;
+      m1[i] += term * u;
+      m2[i] += term * u * u;
+      m3[i] += term * u * u * u;
+    });
+  });
+  const Eigen::Vector4d m = moments.colwise().sum();
+  const Eigen::Vector3d p = kernel.polynomial();
+  gradient.matern += Eigen::Vector3d(m[0], m[0] + m[1], m[0] + m[1] + m[2] / 3);
+  gradient.rate += ((p[1] - p[0]) * m[1] + (2 * p[2] - p[1]) * m[2] - p[2] * m[3]) / kernel.rate;
+}
+
+void add_season_gradient(const Season& season, const Vector& coords, const Matrix& pairs,
+                         Season& gradient) {
+  const Phases phases(season, coords);
+  Matrix sums = Matrix::Zero(coords.size(), 3);  // of the cosine, and of d times it and the sine
+  for_each_decay(coords, season.damping, [&](Index j, const double* decay) {
+    run_in_lanes(
+        j, [=, x = coords.data(), at = coords[j], weights = &pairs(0, j), c = phases.cosine.data(),
+            s = phases.sine.data(), cj = phases.cosine[j], sj = phases.sine[j], plain = &sums(0, 0),
+            cosines = &sums(0, 1), sines = &sums(0, 2)](Index i) {
+          const double term = weights[i] * decay[i];
+          const double cosine = term * (cj * c[i] + sj * s[i]);
+          plain[i] += cosine;
+          cosines[i] += cosine * (at - x[i]);
+          sines[i] += term * (sj * c[i] - cj * s[i]) * (at - x[i]);
+        });
+  });
+  gradient.weight += sums.col(0).sum();
+  gradient.damping -= season.weight * sums.col(1).sum();
+  gradient.frequency -= season.weight * sums.col(2).sum();
+}
+
+}  // namespace
+
+Kernel Kernel::zero() const {
+  Kernel zeros;
+  zeros.seasons.resize(seasons.size());
+  zeros.own.setZero(own.size());
+  zeros.loadings.setZero(loadings.rows(), loadings.cols());
+  return zeros;
+}
+
+Kernel& Kernel::operator+=(const Kernel& other) {
+  constant += other.constant;
+  matern += other.matern;
+  rate += other.rate;
+  for (Index h = 0; h < count(seasons); ++h) {
+    seasons[h].weight += other.seasons[h].weight;
+    seasons[h].frequency += other.seasons[h].frequency;
+    seasons[h].damping += other.seasons[h].damping;
+  }
+  own += other.own;
+  loadings += other.loadings;
+  return *this;
+}
+
+Matrix covariances(const Kernel& kernel, const Levels& levels) {
+  const Vector& coords = levels.coords;
+  Matrix table = Matrix::Constant(coords.size(), coords.size(), kernel.constant);
+  const Eigen::Vector3d p = kernel.polynomial();
+  if (kernel.is_smooth()) {
+    for_each_decay(coords, kernel.rate, [&](Index j, const double* decay) {
+      run_in_lanes(j, [decay, rate = kernel.rate, x = coords.data(), at = coords[j],
+                       out = &table(0, j), p0 = p[0], p1 = p[1], p2 = p[2]](Index i) {
+        const double u = rate * (at - x[i]);
+        out[i] += decay[i] * (p0 + u * (p1 + u * p2));
+      });
+    });
+  }
+  table.diagonal().array() += p[0];
+  for (const Season& season : kernel.seasons) {
+    const Phases phases(season, coords);
+    for_each_decay(coords, season.damping, [&](Index j, const double* decay) {
+      run_in_lanes(j, [=, out = &table(0, j), c = phases.cosine.data(), s = phases.sine.data(),
+                       cj = season.weight * phases.cosine[j], sj = season.weight * phases.sine[j]](
+                          Index i) { out[i] += decay[i] * (cj * c[i] + sj * s[i]); });
+    });
+    table.diagonal().array() += season.weight;
+  }
+  table.triangularView<Eigen::StrictlyLower>() = table.transpose();
+  for (Index i = 0; i < table.rows(); ++i) table(i, i) += kernel.own_at(levels.index[i]);
+  const Matrix loadings = loadings_at(kernel, levels);
+  if (loadings.cols() > 0) table.noalias() += loadings.lazyProduct(loadings.transpose());
+  return table;
+}
+
+// From a few dozen pairs of neighbours, spread over the mode.
+KernelMoments moments_of(const Kernel& kernel, const Vector& coords) {
+  constexpr Index kMostPairs = 32;
+  const Index last = coords.size() - 1;
+  const Index stride = std::max(Index{1}, last / kMostPairs);
+  Levels levels;
+  for (Index first = 0; first < std::max(last, Index{1}); first += stride) {
+    if (first == 0 || stride > 1) levels.index.push_back(first);
+    levels.index.push_back(std::min(first + 1, last));
+  }
+  levels.coords =
+      Vector::NullaryExpr(count(levels.index), [&](Index i) { return coords[levels.index[i]]; });
+  const Matrix table = covariances(kernel, levels);
+  double steps = 0;
+  double pairs = 0;
+  for (Index i = 1; i<table.rows(); i += stride> 1 ? 2 : 1, ++pairs) {
+    steps += (table(i, i) + table(i - 1, i - 1)) / 2 - table(i, i - 1);
+  }
+  return {table.diagonal().mean(), table.diagonal().mean() - table.mean(), steps / pairs};
+}
+
+void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& weights,
+                  Kernel& gradient) {
+  const Matrix pairs = weights + weights.transpose();
+  const double diagonal = weights.trace();
+  gradient.constant += weights.sum();
+  if (kernel.is_smooth()) add_matern_gradient(kernel, levels.coords, pairs, gradient);
+  gradient.matern.array() += diagonal;
+  for (Index h = 0; h < count(kernel.seasons); ++h) {
+    add_season_gradient(kernel.seasons[h], levels.coords, pairs, gradient.seasons[h]);
+    gradient.seasons[h].weight += diagonal;
+  }
+  const Matrix by_loading = pairs.lazyProduct(loadings_at(kernel, levels));
+  for (Index i = 0; i < pairs.rows(); ++i) {
+    gradient.own[kernel.own.size() > 1 ? levels.index[i] : 0] += weights(i, i);
+    if (by_loading.cols() > 0) gradient.loadings.row(levels.index[i]) += by_loading.row(i);
+  }
+}
+
+}  // namespace smoothtucker

@@ -1,0 +1,49 @@
+# The local part's covariance, written out densely from the formula in ?std_search.
+
+# One kernel, from the next of `numbers` in the order of kernel_numbers().
+oracle_kernel <- function(coords, layout, next_numbers) {
+  distance <- abs(outer(coords, coords, "-"))
+  constant <- next_numbers(1)
+  matern <- next_numbers(3)
+  u <- next_numbers(1) * distance
+  kernel <- constant + exp(-u) * (matern[1] + matern[2] * (1 + u) + matern[3] * (1 + u + u^2 / 3))
+  for (season in seq_len(layout[1])) {
+    cycle <- next_numbers(3)
+    kernel <- kernel + cycle[1] * cos(cycle[2] * distance) * exp(-cycle[3] * distance)
+  }
+  own <- diag(rep_len(next_numbers(layout[2]), length(coords)), length(coords))
+  kernel + own + tcrossprod(matrix(next_numbers(layout[3] * length(coords)), length(coords)))
+}
+
+# The `signal` and the `noise` over the whole grid.
+oracle_covariances <- function(process, parameters = process$parameters) {
+  numbers <- kernel_numbers(process$prior, parameters)
+  used <- new.env()
+  used$count <- 0
+  next_numbers <- function(n) {
+    used$count <- used$count + n
+    unname(numbers[used$count - n + seq_len(n)])
+  }
+  coords <- process$sample$coords
+  layout <- process$prior$layout
+  kernels <- Map(oracle_kernel, coords, asplit(layout, 2), list(next_numbers))
+  by_term <- split(unname(kernels), (seq_along(kernels) - 1) %/% length(coords))
+  terms <- lapply(by_term, function(term) Reduce(kronecker, rev(term)))
+  list(noise = terms[[1]], signal = Reduce(`+`, terms[-1]))
+}
+
+# Each observation's position in the sorted grid.
+oracle_cells_seen <- function(sample) match(sample$cells, sample$sorted)
+
+oracle_observed <- function(process, parameters = process$parameters) {
+  seen <- oracle_cells_seen(process$sample)
+  parts <- oracle_covariances(process, parameters)
+  parts$signal[seen, seen] + diag(1e-8 + diag(parts$noise)[seen] / process$sample$weights)
+}
+
+# Minus twice the log of the exact marginal likelihood times the prior, up to a constant.
+oracle_deviance <- function(parameters, process) {
+  root <- chol(oracle_observed(process, parameters))
+  innovations <- backsolve(root, process$sample$values, transpose = TRUE)
+  2 * sum(log(diag(root))) + sum(innovations^2) + sum((parameters / process$prior$sd)^2)
+}
