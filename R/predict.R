@@ -107,6 +107,10 @@ prediction_limits <- function(object, sites, level) {
   estimate <- evaluate_fit(fit, sites)
   half_widths <- holding(fit$data)$half_widths
   width <- if (length(estimate) > 0) half_widths(object, sites, c(estimate), level)
+  # A floor holds for the signal. Noise may still carry an observation below it.
+  if (any(holding(fit$data)$piece(fitted_data(fit))$values < 0, na.rm = TRUE)) {
+    attr(fit$basis, "learned")$floor <- NULL
+  }
   bounds <- units_at(fit, sites)[c("lower", "upper")]
   finish <- function(limit) {
     limit[is.na(estimate)] <- NA

@@ -21,14 +21,16 @@ read_modes <- function(process, given, data, seen) {
   extent <- axis_extents(data$axes)
   variables <- seq_along(given) %in% process$sample$reading$variables
   # A level without observations has only its neighbours to go by, however little they say.
-  needed <- least_ordered_correlation * (1 - empty_level_share(data))
-  no_order <- correlation < needed & (extent > most_resolved_levels | variables)
+  needed <- 1 - empty_level_share(data)
+  is_rough <- correlation < least_smooth_correlation * needed & extent >= least_rough_levels
+  no_order <- correlation < least_ordered_correlation * needed &
+    (extent > most_resolved_levels | variables)
   free <- vapply(given, is.null, NA)
   identity <- vapply(given, function(recipe) identical(recipe$family, "identity"), NA)
   unordered <- unname(identity | free & (extent == 1 | no_order))
   list(
     unordered = unordered, guessed = unname(which(free & unordered)),
-    rough = unordered | correlation < least_smooth_correlation & extent >= least_rough_levels,
+    rough = unordered | is_rough,
     uneven = setdiff(process$uneven, which(seen$binned %||% FALSE)), are_variables = any(variables)
   )
 }

@@ -23,6 +23,21 @@ test_that("regular gaps are interpolated", {
   expect_lt(fill_error(x, volcano[1:43, 1:30]), line_error(x, volcano[1:43, 1:30]))
 })
 
+test_that("a wave seen at every fourth level is not taken for its aliases", {
+  truth <- outer(1:80, 1:30, function(i, j) sin((i - 1.3 * j) / 3))
+  x <- replace(observe(truth, 0.1, 0), row(truth) %% 4 != 1, NA)
+  expect_lt(fill_error(x, truth), line_error(x, truth))
+})
+
+test_that("a floor under the signal does not cut noise out of the intervals", {
+  truth <- outer(pmax(sin(1:40 / 4), 0), pmax(cos(1:30 / 5), 0))
+  measured <- observe(truth, 0.02, 0)
+  x <- observe(truth, 0.02, 0.3)
+  band <- predict(std_cv(x), interval = "prediction", level = 0.9)
+  expect_equal(min(band$fit), 0)
+  expect_gt(mean((band$lwr <= measured & measured <= band$upr)[is.na(x)]), 0.8)
+})
+
 test_that("a long series keeps its daily cycle across an outage, and print() names it", {
   hours <- seq_len(24 * 100)
   truth <- sin(2 * pi * hours / 24) + sin(hours / 300)
