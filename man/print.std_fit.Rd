@@ -20,8 +20,9 @@
 \code{residuals}, and the \code{variance} of \code{\link[=std_tucker]{std_tucker()}}.
 }
 \description{
-\code{print()} says how each mode was read, what was set aside, which problem was solved, and whether the solver reached
-its optimum. \code{summary()} adds the residuals and the share of variance per component.
+\code{print()} says how each mode was read, what was set aside, which problem was solved, and whether
+the solver reached its optimum. \code{summary()} adds the residuals and the share of variance per
+component.
 }
 \examples{
 fit <- std_fit(volcano, lambda = 0.05)

@@ -34,8 +34,8 @@ the duality gap is \eqn{e' D^{-1} e}, and the fit's \code{gap} is the larger of 
 Between levels, \eqn{f} is a cubic spline.
 
 Stating \code{lambda}, \code{mu}, \code{basis}, \code{center} or \code{adapt}, or Huber's loss, asks for the problem of
-\code{\link[=std_fit]{std_fit()}} alone, with no local part and no floor. Under Huber's loss the bases are learned again
-by squared loss without the spikes, and the held-out cells choose.
+\code{\link[=std_fit]{std_fit()}} alone, with no local part and no floor. Under Huber's loss the bases are learned
+again by squared loss without the spikes, and the held-out cells choose.
 }
 
 \section{The steps}{

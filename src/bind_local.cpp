@@ -80,7 +80,7 @@ Rcpp::List cpp_deviance(const Rcpp::List& sample, const Rcpp::IntegerMatrix& lay
     groups.push_back({{group.begin() + 1, group.end()}, group[0], 0});
   }
   const st::Sample observations = as_sample(sample);
-  st::Deviance found = st::with_context(threads, [&](const st::Context& context) {
+  st::ProcessDeviance found = st::with_context(threads, [&](const st::Context& context) {
     return st::deviance(context, process, observations, groups);
   });
   Rcpp::NumericVector gradient(numbers.size());

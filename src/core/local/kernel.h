@@ -5,6 +5,9 @@
 
 namespace smoothtucker {
 
+// Decaying sums are held above this, since arithmetic on subnormal numbers is slow.
+constexpr double kLeastCorrelation = 1e-100;
+
 // A cycle that keeps its phase for a while: weight * exp(-damping * d) * cos(frequency * d).
 struct Season {
   double weight;

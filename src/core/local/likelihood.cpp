@@ -146,15 +146,15 @@ Vector conditional_misses(const Context& context, const Process& process, const 
   return misses;
 }
 
-Deviance deviance(const Context& context, const Process& process, const Sample& sample,
-                  const std::vector<Conditional>& groups) {
-  const Deviance zero{0, zeros_like(process.terms)};
-  std::vector<Deviance> parts(groups.size(), zero);
+ProcessDeviance deviance(const Context& context, const Process& process, const Sample& sample,
+                         const std::vector<Conditional>& groups) {
+  const ProcessDeviance zero{0, zeros_like(process.terms)};
+  std::vector<ProcessDeviance> parts(groups.size(), zero);
   context.executor.for_each(count(groups), [&](Index g) {
     parts[g].value = FactoredGroup(context, process, sample, groups[g]).deviance(parts[g].gradient);
   });
-  Deviance total = zero;
-  for (const Deviance& part : parts) {
+  ProcessDeviance total = zero;
+  for (const ProcessDeviance& part : parts) {
     total.value += part.value;
     for (Index t = 0; t < count(total.gradient); ++t) {
       for (Index k = 0; k < count(total.gradient[t]); ++k)

@@ -47,15 +47,15 @@ class FactoredGroup {
 Vector conditional_misses(const Context& context, const Process& process, const Sample& sample,
                           const std::vector<Conditional>& groups);
 
-struct Deviance {
+struct ProcessDeviance {
   double value = 0;
   std::vector<Term> gradient;
 };
 
 // The sum over the conditionals. It is exact if they are one, and otherwise still has the right
 // expectation of its gradient, whatever the pattern of the gaps.
-Deviance deviance(const Context& context, const Process& process, const Sample& sample,
-                  const std::vector<Conditional>& groups);
+ProcessDeviance deviance(const Context& context, const Process& process, const Sample& sample,
+                         const std::vector<Conditional>& groups);
 
 }  // namespace smoothtucker
 

@@ -54,9 +54,6 @@ class Sweep final : public LinearMap {
   Matrix turns_;  // by season, the damped cosine and sine
 };
 
-// Added to a sum that decays through a long gap, lest it reach the slow subnormal numbers.
-constexpr double kFloor = 1e-100;
-
 Sweep::Sweep(Kernel kernel, const Vector& coords)
     : kernel_(std::move(kernel)),
       coords_(coords),
@@ -64,7 +61,7 @@ Sweep::Sweep(Kernel kernel, const Vector& coords)
   Eigen::ArrayXd gaps = Eigen::ArrayXd::Zero(rows() + 1);
   gaps.segment(1, rows() - 1) = coords.tail(rows() - 1) - coords.head(rows() - 1);
   lengths_ = kernel_.rate * gaps;
-  decays_ = (-lengths_).exp() + kFloor;
+  decays_ = (-lengths_).exp() + kLeastCorrelation;
   for (Index h = 0; h < count(kernel_.seasons); ++h) {
     const Season& season = kernel_.seasons[h];
     turns_.col(2 * h) = (-season.damping * gaps).exp() * (season.frequency * gaps).cos();
@@ -89,7 +86,7 @@ void Sweep::add_materns(const Fibres& fibres, bool forwards) const {
                    s2[i] = decay * (s2[i] + u * (2 * s1[i] + u * s0[i]));
                    s1[i] = decay * (s1[i] + u * s0[i]);
                    out[i] += p0 * decay * s0[i] + p1 * s1[i] + p2 * s2[i];
-                   s0[i] = decay * s0[i] + in[i] + kFloor;
+                   s0[i] = decay * s0[i] + in[i] + kLeastCorrelation;
                  });
   });
 }
@@ -103,7 +100,7 @@ void Sweep::add_season(const Fibres& fibres, bool forwards, Index season) const 
                    const double turned = c * x[i] - s * y[i];
                    y[i] = s * x[i] + c * y[i];
                    out[i] += weight * turned;
-                   x[i] = turned + in[i] + kFloor;
+                   x[i] = turned + in[i] + kLeastCorrelation;
                  });
   });
 }
