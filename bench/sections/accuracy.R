@@ -14,9 +14,9 @@ section_field <- function() {
   })
   verdict(sprintf("field: error / best peer's, geometric mean of %d", nrow(rows)),
     geometric_mean(rows$ratio),
-    must = 0.76, aim = 0.7
+    must = 0.72, aim = 0.66
   )
-  verdict("field: error / best peer's, worst case", max(rows$ratio), must = 1.1)
+  verdict("field: error / best peer's, worst case", max(rows$ratio), must = 1.05)
   verdict("field: cases won", sum(rows$ratio < 1))
   held <- rows$ratio[is_held_back(rows)]
   if (length(held) > 0) {
@@ -45,7 +45,7 @@ section_records <- function() {
     list(record$metric, error, record$record, error / record$record, run$seconds)
   })
   verdict(sprintf("records: beaten, of %d", nrow(rows)), sum(rows$ratio < 1), ">=",
-    must = ceiling(nrow(rows) * 28 / 33), aim = nrow(rows)
+    must = ceiling(nrow(rows) * 30 / 33), aim = nrow(rows)
   )
   verdict("records: error / record, geometric mean", geometric_mean(rows$ratio))
   held <- rows$ratio[is_held_back(rows)]
