@@ -47,7 +47,7 @@ apply_stencils <- function(x, extent, stencils) {
   total <- 0
   for (i in seq_len(nrow(choices))) {
     taps <- Map(`[[`, stencils, choices[i, ])
-    values <- x[flat_index(lapply(taps, `[[`, "index"), extent, crossed = FALSE)]
+    values <- x[cell_positions(lapply(taps, `[[`, "index"), extent)]
     total <- total + weighted(c(values), Reduce(`*`, lapply(taps, `[[`, "weight")))
   }
   total

@@ -1,6 +1,6 @@
 # From the search's result to the fit: the local part's share, and the floor.
 
-# `found` gains the `share`, the held-out `misses` and `error` of the whole model, and the `learned`
+# `found` gains the held-out `misses` and `error` of the whole model, and the `learned`
 # parts that its basis carries. `process` is NULL if there is to be no local part.
 complete_search <- function(found, data, process, defaults) {
   store <- found$store
