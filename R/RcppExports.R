@@ -69,12 +69,16 @@ cpp_search <- function(problems, options, control) {
     .Call(`_smoothtucker_cpp_search`, problems, options, control)
 }
 
-cpp_folds <- function(cells, folds, share, seed) {
-    .Call(`_smoothtucker_cpp_folds`, cells, folds, share, seed)
+cpp_folds <- function(cells, ordered, folds, share, seed) {
+    .Call(`_smoothtucker_cpp_folds`, cells, ordered, folds, share, seed)
 }
 
 cpp_fit <- function(posed, model, control, start) {
     .Call(`_smoothtucker_cpp_fit`, posed, model, control, start)
+}
+
+cpp_ridge_errors <- function(posed, model, normals, threads) {
+    .Call(`_smoothtucker_cpp_ridge_errors`, posed, model, normals, threads)
 }
 
 cpp_conditionals <- function(places, most, threads) {
@@ -89,8 +93,12 @@ cpp_krige <- function(sample, layout, numbers, control, certified) {
     .Call(`_smoothtucker_cpp_krige`, sample, layout, numbers, control, certified)
 }
 
-cpp_nearby_misses <- function(sample, local, known, most, threads) {
-    .Call(`_smoothtucker_cpp_nearby_misses`, sample, local, known, most, threads)
+cpp_local_moments <- function(query, most, threads) {
+    .Call(`_smoothtucker_cpp_local_moments`, query, most, threads)
+}
+
+cpp_local_errors <- function(query, normals, threads) {
+    .Call(`_smoothtucker_cpp_local_errors`, query, normals, threads)
 }
 
 cpp_kernel_moments <- function(sample, layout, numbers) {

@@ -95,9 +95,12 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
   loaded <- if (is.null(learned)) data else holding(data)$loaded(data)
   outliers <- if (isTRUE(learned$sets_aside)) holding(loaded)$gross_values(loaded)
   settings <- c(list(lambda = lambda, mu = mu, basis = basis), standardisation(center, scale, data))
-  cleaned <- without_observations(loaded, outliers)
-  fit <- solve_settings(cleaned, c(settings, terms), control, open_sizes(given))
-  replace(fit, c("data", "outliers", "whole"), list(data, as.integer(outliers), missing(center)))
+  cleaned <- logged_data(without_observations(loaded, outliers), learned$shift)
+  settings <- c(settings, logged_bounds(terms, learned$shift))
+  fit <- solve_settings(cleaned, settings, control, open_sizes(given))
+  fit[c("lower", "upper")] <- terms[c("lower", "upper")]
+  fit[c("data", "outliers", "whole")] <- list(loaded, as.integer(outliers), missing(center))
+  replace(with_log_variance(fit), "data", list(data))
 }
 
 check_some_penalty <- function(lambda, mu) {
@@ -121,10 +124,7 @@ solve_settings <- function(data, settings, control, open = FALSE, start = NULL) 
 # holds the coefficients of a nearby fit, in its units.
 solve_problem <- function(problem, settings, data, start = NULL) {
   settings[c("center", "scale")] <- problem$standard[c("center", "scale")]
-  model <- c(core_terms(settings, problem$unit), list(
-    bases = Map(core_recipe, settings$basis, data$axes, problem$store$coords),
-    lambda = settings$lambda / problem$unit, mu = settings$mu
-  ))
+  model <- core_model(settings, problem, data)
   solution <- cpp_fit(problem, model, problem$control, start)
   if (model$learns_threshold) settings$threshold <- solution$threshold * problem$unit
   if (solution$infeasible) {
@@ -141,6 +141,13 @@ solve_problem <- function(problem, settings, data, start = NULL) {
     )
   }
   fit
+}
+
+core_model <- function(settings, problem, data) {
+  c(core_terms(settings, problem$unit), list(
+    bases = Map(core_recipe, settings$basis, data$axes, problem$store$coords),
+    lambda = settings$lambda / problem$unit, mu = settings$mu
+  ))
 }
 
 fit_format <- 2L

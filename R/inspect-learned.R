@@ -8,7 +8,7 @@ describe_local_part <- function(fit) {
   local <- learned$local
   cycles <- unlist(Map(function(periods, mode) {
     paste0("; cycles of ", paste(signif(sort(periods), 4), collapse = ", "), " along ", mode)
-  }, local$periods, names(local$periods)))
+  }, learned$process$periods, names(learned$process$periods)))
   if (!is.null(local)) {
     share <- percent(round(local$share, 2))
     paste0("  Local part: ", share, " of the fit", paste(cycles, collapse = ""))
@@ -41,6 +41,13 @@ outlier_coords <- function(fit, positions) {
     holding(data)$piece(data)
   }
   piece_sites(piece, positions)$at
+}
+
+describe_scale <- function(fit) {
+  shift <- learned_parts(fit)$shift
+  if (!is.null(shift)) {
+    paste0("  Fitted as ", describe_log(shift), "; fills are means on the original scale")
+  }
 }
 
 describe_floor <- function(fit) {

@@ -30,11 +30,22 @@ describe_validation <- function(cv) {
     return("Too few observations to hold any out: the error in the gaps is unknown.")
   }
   folds <- max(cv$folds)
-  paste0(
+  overall <- paste0(
     "Bases adapted ", cv$adapt, ngettext(cv$adapt, " time", " times"), ". Expected error in the ",
     "gaps: RMSE ", format(cv$error, digits = 3), error_caveat(cv$fit$loss), " (", folds,
     ngettext(folds, " fold", " folds"), ")."
   )
+  c(overall, describe_variable_errors(cv$error_by_variable))
+}
+
+describe_variable_errors <- function(errors, most = 12) {
+  shown <- utils::head(errors, most)
+  if (length(shown) > 0) {
+    c(
+      paste0("  ", format(names(shown)), "  ", vapply(shown, format, "", digits = 3)),
+      if (length(errors) > most) paste("  and", length(errors) - most, "more, in `error_by_variable`")
+    )
+  }
 }
 
 error_caveat <- function(loss) if (loss == "huber") ", outliers aside"
@@ -50,8 +61,8 @@ describe_levels <- function(fit) {
 describe_fit <- function(fit, validation = NULL) {
   c(
     paste("Smoothed Tucker fit to", describe_observations(fit$data)), describe_modes(fit),
-    describe_levels(fit), describe_local_part(fit), describe_outliers(fit), describe_floor(fit),
-    describe_problem(fit), validation, describe_convergence(fit)
+    describe_scale(fit), describe_levels(fit), describe_local_part(fit), describe_outliers(fit),
+    describe_floor(fit), describe_problem(fit), validation, describe_convergence(fit)
   )
 }
 

@@ -81,10 +81,11 @@ augment.std_fit <- function(x, newdata = NULL, ...) {
   unwanted <- intersect(...names(), c("grid", "deriv"))
   if (length(unwanted) > 0) abort("augment() takes no `", unwanted[1], "`. Use predict() for that.")
   estimate <- predict(x, newdata, ...)
-  if (!is.list(estimate)) estimate <- list(estimate)
+  if (!is.list(estimate)) estimate <- list(fit = estimate)
   rows <- newdata %||% observation_rows(data)
   if (!is.data.frame(rows)) rows <- point_columns(rows, names(visible_axes(data$axes)))
-  rows[c(".fitted", ".lower", ".upper")[seq_along(estimate)]] <- lapply(estimate, as.vector)
+  columns <- c(fit = ".fitted", lwr = ".lower", upr = ".upper", se.fit = ".se.fit")
+  rows[columns[names(estimate)]] <- lapply(estimate, as.vector)
   if (is.null(newdata)) rows$.resid <- as.vector(observed_output(data)) - rows$.fitted
   rows
 }

@@ -66,7 +66,7 @@ signal_ranks <- function(parts, fit) {
 noise_sd <- function(fit) {
   residual <- sqrt(2 * fit$objective)
   if (!is_chunked(fit$data)) {
-    residual <- root_mean_square(stats::na.omit(c(scaled_parts(fit)$residuals)))
+    residual <- root_mean_square(stats::na.omit(c(scaled_parts(on_fitted_scale(fit))$residuals)))
   }
   held_out <- learned_parts(fit)$error / root_mean_square(fit$scale)
   noise <- if (isTRUE(held_out > 0)) sqrt(residual) * sqrt(held_out) else residual

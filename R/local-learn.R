@@ -4,7 +4,7 @@
 # Of about 45 observations each. The first number tells readings apart, and the second fixes a few
 # dozen variances well enough.
 conditionals_for <- c(sketch = 12, final = 32)
-optimiser_steps <- c(sketch = 12, final = 45)
+optimiser_steps <- c(sketch = 12, final = 45, simpler = 30, fold = 15)
 
 # A rough process, under the likeliest reading of the data. It also notes which mode is `uneven`
 # enough to be read as variables.
@@ -12,23 +12,59 @@ sketch_process <- function(data, control) {
   samples <- lapply(candidate_readings(data), local_sample, data = data)
   places <- samples[[1]]$places
   conditionals <- cpp_conditionals(places, conditionals_for[["sketch"]], control$threads)
-  rivals <- lapply(samples, function(sample) {
-    sample <- c(sample, list(conditionals = conditionals, modes = local_modes(sample, data$axes)))
-    climb(new_process(sample), optimiser_steps[["sketch"]], control)
-  })
+  rivals <- lapply(samples, sketch_sample, conditionals, data, control)
   likeliest <- rivals[[which.min(vapply(rivals, comparable_deviance, 0, data))]]
   c(likeliest, list(uneven = samples[[length(samples)]]$reading$variables))
 }
 
-finish_process <- function(process, control) {
-  count <- conditionals_for[["final"]]
+sketch_sample <- function(sample, conditionals, data, control) {
+  sample <- c(sample, list(conditionals = conditionals, modes = local_modes(sample, data$axes)))
+  climb(new_process(sample), optimiser_steps[["sketch"]], control)
+}
+
+# From the sketch to the local part, which may be better off reading two modes as an image.
+finish_process <- function(sketch, data, control) {
+  process <- sketch
+  reading <- plane_reading(sketch, data)
+  if (!is.null(reading)) {
+    planar <- sketch_sample(local_sample(data, reading), sketch$sample$conditionals, data, control)
+    if (planar$deviance < sketch$deviance) process <- planar
+  }
+  count <- final_conditionals(length(process$sample$values))
   process$sample$conditionals <- cpp_conditionals(process$sample$places, count, control$threads)
-  add_seasons(climb(process, optimiser_steps[["final"]], control), control)
+  process <- climb(process, optimiser_steps[["final"]], control)
+  drop_idle_roughness(add_seasons(drop_idle_loadings(process, control), control), control)
+}
+
+# More data have more scales to learn, and can afford it beside their kriging.
+final_conditionals <- function(n) conditionals_for[["final"]] * min(max(sqrt(n / 2e4), 1), 3)
+
+# Learning p parameters from n observations flatters the mean square of those that are held out by
+# about 2 p / n, as in Akaike's criterion. Below this p / n, undoing that would not repay its cost.
+least_flattering_share <- 0.1
+
+is_flattered <- function(process) {
+  length(process$parameters) > least_flattering_share * length(process$sample$values)
+}
+
+# By fold, the kernels' numbers as they are learned without it; or NULL if they would hardly change.
+relearn_by_fold <- function(process, data, folds, control) {
+  if (!is_flattered(process)) {
+    return(NULL)
+  }
+  lapply(seq_len(max(0, folds)), function(fold) {
+    training <- without_observations(data, hidden_positions(folds, fold))
+    process$sample <- local_sample(training, process$sample$reading)
+    count <- conditionals_for[["sketch"]]
+    process$sample$conditionals <- cpp_conditionals(process$sample$places, count, control$threads)
+    relearned <- climb(process, optimiser_steps[["fold"]], control)
+    unname(kernel_numbers(process$prior, relearned$parameters))
+  })
 }
 
 # Parameters that an `earlier` process had start where it left them.
 new_process <- function(sample, earlier = NULL) {
-  prior <- local_prior(sample$modes)
+  prior <- local_prior(sample$modes, sample$ranks %||% loading_ranks[[1]])
   parameters <- prior$start
   kept <- intersect(names(parameters), names(earlier$parameters))
   parameters[kept] <- earlier$parameters[kept]

@@ -1,17 +1,18 @@
 # What the prior has to know about each mode of a sample.
 
-most_loadings <- 3
-
 # `spacing` is the mean number of steps between the levels that were `seen`, and `adjacency` is near
 # 1 if those are neighbours and near 0 if none are. Levels that are labels or `variables` may each
 # have variances and loadings quite unlike the next one's.
 local_modes <- function(sample, axes) {
   lapply(seq_along(sample$varying), function(k) {
+    if (is.matrix(sample$coords[[k]])) {
+      return(planar_mode(sample, k))
+    }
     extent <- length(sample$coords[[k]])
     seen <- sort(unique(sample$levels[, k])) + 1
     mode <- list(
       extent = extent, ordered = is_ordered(axes[[sample$varying[k]]]) && extent > 2,
-      seen = seen, spacing = extent / length(seen),
+      planar = FALSE, seen = seen, spacing = extent / length(seen),
       adjacency = max(mean(c(diff(seen), 1) == 1)^2, 1e-3),
       short = extent <= most_short_levels && length(sample$varying) > 1
     )
@@ -23,6 +24,16 @@ local_modes <- function(sample, axes) {
     }
     mode
   })
+}
+
+# Its `extent` is the side of a square with as many levels.
+planar_mode <- function(sample, k) {
+  levels <- nrow(sample$coords[[k]])
+  seen <- length(unique(sample$levels[, k]))
+  list(
+    extent = sqrt(levels), ordered = TRUE, planar = TRUE, spacing = sqrt(levels / seen),
+    adjacency = (seen / levels)^2, short = FALSE, variables = FALSE
+  )
 }
 
 # A square root of the prior covariance of a column of loadings. Along an ordered mode they are
@@ -47,7 +58,7 @@ leading_directions <- function(sample, k, seen) {
   at <- cbind(sample_fibres(sample, k), match(sample$levels[, k] + 1, seen))
   spread <- function(values) replace(matrix(0, max(at[, 1]), length(seen)), at, values)
   parts <- eigen(crossprod(spread(sample$values)) / (crossprod(spread(1)) + 1), symmetric = TRUE)
-  kept <- seq_len(min(most_loadings, length(seen)))
+  kept <- seq_len(min(max(loading_ranks[[1]]), length(seen)))
   sizes <- sqrt(pmax(parts$values[kept], 0.01))
   parts$vectors[, kept, drop = FALSE] * rep(sizes, each = length(seen))
 }

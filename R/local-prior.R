@@ -24,14 +24,15 @@ log_normal_by_level <- function(median, levels, spread, sd = 3, start = median) 
 }
 
 # The blocks of one kernel, in the core's order. What is left out is zero.
-new_kernel <- function(constant = known(0), matern = known(double(3)), rate = known(1),
-                       seasons = list(), own = known(0), loadings = known(double()), rank = 0) {
+new_kernel <- function(constant = known(0), trend = known(0), matern = known(double(3)),
+                       rate = known(1), metric = list(), seasons = list(), own = known(0),
+                       loadings = known(double()), rank = 0) {
   list(
     blocks = c(
-      list(constant = constant, matern = matern, rate = rate), seasons,
+      list(constant = constant, trend = trend, matern = matern, rate = rate), metric, seasons,
       list(own = own, loadings = loadings)
     ),
-    layout = c(seasons = length(seasons) / 3, own = length(own$offset), rank = rank)
+    layout = c(length(seasons) / 3, length(own$offset), rank, length(metric))
   )
 }
 
@@ -40,8 +41,11 @@ new_kernel <- function(constant = known(0), matern = known(double(3)), rate = kn
 matern_medians <- c(0.03, 0.1, 0.3)
 ordered_own_median <- 0.01
 
+# The variance that a straight line adds over the mode.
+trend_median <- 0.02
+
 # `mode` comes from local_modes(). `range` is the distance, in steps, at which to start.
-mixture_kernel <- function(mode, range, loading_share = 0, has_own = TRUE) {
+mixture_kernel <- function(mode, range, loadings = c(share = 0, rank = 0), has_own = TRUE) {
   own <- if (mode$ordered) ordered_own_median * mode$adjacency else 0.3
   parts <- list(constant = log_normal(0.1))
   if (has_own) parts$own <- log_normal(own, start = min(5 * own, 0.3))
@@ -49,11 +53,17 @@ mixture_kernel <- function(mode, range, loading_share = 0, has_own = TRUE) {
     parts$own <- log_normal_by_level(own, mode$extent, 1.5, start = min(10 * own, 0.1))
   }
   if (mode$ordered) {
+    parts$trend <- log_normal(trend_median * 12 / mode$extent^2)
     parts$matern <- log_normal(matern_medians)
     parts$rate <- log_normal(2 / range, sd = 2)
   }
-  if (loading_share > 0 && mode$short) {
-    parts[c("loadings", "rank")] <- list(loading_block(mode, loading_share), ncol(mode$directions))
+  if (mode$planar) {
+    parts$metric <- list(stretch = log_normal(1, sd = 0.7), shear = new_block(0, diag(1), sd = 1))
+  }
+  if (loadings[["rank"]] > 0 && mode$short) {
+    mode$directions <- utils::head(mode$directions, c(NA, loadings[["rank"]]))
+    parts$loadings <- loading_block(mode, loadings[["share"]])
+    parts$rank <- ncol(mode$directions)
   }
   do.call(new_kernel, parts)
 }
@@ -98,33 +108,36 @@ noise_term <- function(modes) {
   }, modes, seq_along(modes) == 1)
 }
 
-# The noise; a broad and a fine product of every mode's mixture; each mode's main effect; and each
-# mode's seasons, which may differ along the others.
-local_terms <- function(modes) {
+# The noise; a broad and a fine product of every mode's mixture, and one between them for an image,
+# which has detail at every scale; each mode's main effect; and each mode's seasons, which may
+# differ along the others.
+local_terms <- function(modes, ranks) {
   several <- length(modes) > 1
-  product <- function(range_of, share) {
-    lapply(modes, function(mode) mixture_kernel(mode, range_of(mode), share * several, several))
+  product <- function(range_of, share = 0, rank = 0) {
+    loadings <- c(share = share, rank = rank)
+    lapply(modes, function(mode) mixture_kernel(mode, range_of(mode), loadings, several))
   }
   along <- function(k, kernel, others) replace(others, k, list(kernel))
   constants <- lapply(modes, function(mode) new_kernel(constant = known(1)))
   main_effect <- function(k) along(k, mixture_kernel(modes[[k]], modes[[k]]$extent / 6), constants)
   broadly <- function(mode) mode$extent / 3
-  seasonal <- function(k) along(k, season_kernel(modes[[k]]), product(broadly, 0.3))
+  finely <- function(mode) min(mode$extent / 6, 3 * mode$spacing)
+  between <- function(mode) sqrt(broadly(mode) * finely(mode))
+  seasonal <- function(k) along(k, season_kernel(modes[[k]]), product(broadly, 0.3, ranks[1]))
   by_mode <- stats::setNames(nm = seq_along(modes))
   c(
-    list(
-      noise = noise_term(modes), broad = product(broadly, 0.5),
-      fine = product(function(mode) min(mode$extent / 6, 3 * mode$spacing), 0.1)
-    ),
+    list(noise = noise_term(modes), broad = product(broadly, 0.5, ranks[1])),
+    list(fine = product(finely, 0.1, ranks[2])),
+    if (any(vapply(modes, `[[`, NA, "planar"))) list(middle = product(between)),
     main = if (several) lapply(by_mode, main_effect),
     seasons = lapply(by_mode[lengths(lapply(modes, `[[`, "seasons")) > 0], seasonal)
   )
 }
 
 # All the terms as one block whose parameters have names, with the `layout` of its numbers.
-local_prior <- function(modes) {
+local_prior <- function(modes, ranks) {
   by_mode <- function(term) stats::setNames(term, paste0("m", seq_along(term)))
-  kernels <- unlist(lapply(local_terms(modes), by_mode), recursive = FALSE)
+  kernels <- unlist(lapply(local_terms(modes, ranks), by_mode), recursive = FALSE)
   blocks <- unlist(lapply(kernels, `[[`, "blocks"), recursive = FALSE)
   gather <- function(field) unlist(lapply(blocks, `[[`, field))
   numbers <- lengths(lapply(blocks, `[[`, "offset"))
@@ -136,7 +149,7 @@ local_prior <- function(modes) {
   }
   logged <- rep(gather("log"), numbers)
   prior <- new_block(gather("offset"), design, gather("sd"), gather("start"), logged)
-  c(prior, list(layout = vapply(kernels, function(kernel) as.integer(kernel$layout), integer(3))))
+  c(prior, list(layout = vapply(kernels, function(kernel) as.integer(kernel$layout), integer(4))))
 }
 
 kernel_numbers <- function(prior, parameters) {

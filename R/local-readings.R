@@ -15,6 +15,19 @@ candidate_readings <- function(data) {
   c(readings(integer()), if (length(mode) > 0) readings(mode))
 }
 
+# A shorter side is better served by loadings.
+least_image_side <- 10
+
+# The sketch's reading with its two smoothest even modes as a plane, or NULL if there are not two.
+plane_reading <- function(sketch, data) {
+  sample <- sketch$sample
+  correlation <- neighbour_correlations(sketch)
+  is_side <- function(axis) is_ordered(axis) && is_even(axis) && length(axis$coords) >= least_image_side
+  sides <- vapply(data$axes[sample$varying], is_side, NA) & correlation > least_ordered_correlation
+  sides <- setdiff(sample$varying[order(-correlation)], c(sample$varying[!sides], sample$reading$variables))
+  if (length(sides) >= 2) c(sample$reading, list(plane = sort(sides[1:2])))
+}
+
 # The `count` and `variance` of the levels of mode k that have a spread, in their order, or none if
 # most do not. Along a long ordered mode, as on the flank of a peak, change may be `gradual`.
 level_spreads <- function(k, store) {

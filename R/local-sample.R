@@ -6,6 +6,7 @@ most_short_levels <- 32
 
 # A `reading` says which mode's levels are different `variables`, if any, and by mode the `power` to
 # which the steps between coordinates are raised: 1 keeps them, and 0 leaves only their ranks.
+# It may also join two modes into the `plane` of an image.
 local_sample <- function(data, reading) {
   store <- cell_store(data)
   by_level <- names(data$axes)[reading$variables]
@@ -17,19 +18,33 @@ local_sample <- function(data, reading) {
   varying <- union(which(store$extent > 1), which.max(store$extent))
   levels <- arrayInd(seen, store$extent)[, varying, drop = FALSE]
   weights <- cells$weights[sorted[seen]]
-  list(
+  sample <- list(
     reading = reading, standard = standard, varying = varying, sorted = sorted,
     cells = sorted[seen], levels = levels - 1L, values = cells$values[sorted[seen]],
     weights = weights / mean(weights),
     coords = Map(warped_coords, data$axes[varying], reading$power[varying]),
     places = levels * rep(vapply(data$axes[varying], level_distance, 0), each = nrow(levels))
   )
+  if (is.null(reading$plane)) sample else join_plane(sample, match(reading$plane, varying))
 }
 
-# Their mean step is 1.
+# The sample with its two modes in `pair` as one, the first, whose levels have two coordinates.
+join_plane <- function(sample, pair) {
+  extent <- lengths(sample$coords)
+  plane <- arrayInd(seq_len(prod(extent[pair])), extent[pair])
+  plane <- sweep(plane, 2, ceiling(extent[pair] / 2))
+  levels <- sample$levels[, pair[1]] + extent[[pair[1]]] * sample$levels[, pair[2]]
+  sample$sorted <- c(aperm(array(sample$sorted, extent), union(pair, seq_along(extent))))
+  sample$levels <- cbind(levels, sample$levels[, -pair, drop = FALSE])
+  sample$coords <- c(list(plane), sample$coords[-pair])
+  sample$varying <- c(sample$varying[pair[1]], sample$varying[-pair])
+  sample
+}
+
+# Their mean step is 1, and 0 is in their middle.
 warped_coords <- function(axis, power) {
   steps <- axis_steps(axis)^power
-  cumsum(c(0, steps / mean(steps)))
+  cumsum(c(0, steps / mean(steps))) - length(steps) %/% 2
 }
 
 # How far apart levels count as when neighbours are sought. A whole short mode lies within a few
@@ -39,10 +54,12 @@ level_distance <- function(axis) {
   if (extent <= most_short_levels) min(1, 6 / extent) else if (is_ordered(axis)) 1 else 4
 }
 
+level_counts <- function(sample) vapply(sample$coords, NROW, 0L)
+
 # A number for each observation's fibre along the sample's mode k.
 sample_fibres <- function(sample, k) {
   others <- asplit(sample$levels[, -k, drop = FALSE] + 1, 2)
-  extent <- c(1, lengths(sample$coords)[-k])
+  extent <- c(1, level_counts(sample)[-k])
   fibres <- cell_positions(c(list(rep(1, nrow(sample$levels))), others), extent)
   match(fibres, unique(fibres))
 }

@@ -12,7 +12,9 @@ add_seasons <- function(process, control) {
     if (season_count(proposed) == season_count(process)) break
     seasonal <- drop_idle_seasons(climb(proposed, steps, control), control)
     if (season_count(seasonal) <= season_count(process)) break
-    process <- climb(seasonal, 2 * steps, control)
+    seasonal <- climb(seasonal, 2 * steps, control)
+    if (is_flattered(seasonal) && priced_deviance(seasonal) > priced_deviance(process)) break
+    process <- seasonal
   }
   process
 }
@@ -21,7 +23,7 @@ add_seasons <- function(process, control) {
 # dual is white if the process is right, and a few iterations show its peaks.
 propose_seasons <- function(process, control) {
   sample <- process$sample
-  is_long <- function(mode) mode$ordered && mode$extent >= least_seasonal_levels
+  is_long <- function(mode) mode$ordered && !mode$planar && mode$extent >= least_seasonal_levels
   long <- which(vapply(sample$modes, is_long, NA))
   numbers <- kernel_numbers(process$prior, process$parameters)
   control$max_iter <- 3L

@@ -1,12 +1,14 @@
 # The local part of a fit: a Gaussian process on the whole grid, whose posterior mean takes a
-# `share` of the centre. A tuned fit's `basis` carries it, in the attribute "learned", as the
-# `reading` of the data, the `layout` and `numbers` of its kernels, and the `coords` of the grid
-# that it is for.
+# `share` of the centre. A tuned fit's `basis` carries both, in the attribute "learned". It carries
+# the process even if it has no share, since that also shapes the fit's uncertainty.
 
-local_part <- function(process, data) {
+# The `reading` of the data, the `layout` and `numbers` of the kernels, and the `coords` of the grid
+# that they are for.
+saved_process <- function(process, data) {
   list(
     reading = process$sample$reading, layout = process$prior$layout,
-    coords = grid_coords(data$axes),
+    coords = grid_coords(data$axes), extent = level_counts(process$sample),
+    loading_covariances = loading_covariances(process$sample),
     numbers = unname(kernel_numbers(process$prior, process$parameters)),
     periods = season_periods(process, data)
   )
@@ -21,10 +23,16 @@ has_room_for_local_part <- function(data, control) {
   has_workable_grid(data, control) && local_gigabytes(data) <= control$memory
 }
 
+# The grid that the process is learned from.
+process_grid <- function(data, control) {
+  if (has_room_for_local_part(data, control)) data else preview_store(data)
+}
+
 # The posterior mean on the grid, within the bounds, with its duality `gap` if `certified`.
-local_field <- function(local, data, terms, control, certified = FALSE) {
-  sample <- local_sample(data, local$reading)
-  kriged <- cpp_krige(sample, local$layout, local$numbers, control, certified)
+local_field <- function(process, data, terms, control, certified = FALSE) {
+  sample <- local_sample(data, process$reading)
+  process <- blind_to_unseen(process, function(k) sort(unique(sample$levels[, k])) + 1)
+  kriged <- cpp_krige(sample, process$layout, process$numbers, control, certified)
   field <- in_data_units(kriged$field, sample, data)
   if (is_bounded(terms)) {
     field <- pmin(pmax(field, on_cells(terms$lower, data)), on_cells(terms$upper, data))
@@ -34,9 +42,12 @@ local_field <- function(local, data, terms, control, certified = FALSE) {
 
 # The local part that `basis` carries, if it is for this grid and `center` does not already hold it.
 carried_local_part <- function(learned, data, center) {
-  local <- learned$local
-  same_grid <- identical(unname(local$coords), unname(grid_coords(data$axes)))
-  if (same_grid && length(center) < length(data$values)) local
+  wanted <- !is.null(learned$local) && length(center) < length(data$values)
+  if (wanted && is_on_grid_of(learned$process, data)) c(learned$local, learned$process)
+}
+
+is_on_grid_of <- function(process, data) {
+  identical(unname(process$coords), unname(grid_coords(data$axes)))
 }
 
 # A function that mixes the local part into a store's centre. Its result has the kriging's `gap`.

@@ -3,13 +3,21 @@ evaluate_fit <- function(fit, sites, orders = integer(length(sites$at))) {
   if (any(lengths(sites$at) == 0)) {
     return(if (sites$crossed) array(0, lengths(sites$at)) else numeric())
   }
-  values <- if (any(orders > 0)) {
-    evaluate_derivative(fit, sites, orders)
-  } else {
-    evaluate_values(fit, sites)
-  }
+  evaluate <- if (is.null(learned_parts(fit)$shift)) evaluate_on_scale else evaluate_logged
+  values <- evaluate(fit, sites, orders)
   values[blank_cells(fit, sites)] <- NA
   values
+}
+
+# On the scale that was fitted. The `posterior` is needed only beyond the range of the bases.
+evaluate_on_scale <- function(fit, sites, orders = 0, posterior = fit_posterior(fit)) {
+  if (any(orders > 0)) {
+    return(evaluate_derivative(fit, sites, orders))
+  }
+  if (is.null(sites$asked)) {
+    return(evaluate_values(fit, sites))
+  }
+  clamp_at_sites(evaluate_values(fit, sites) + change_beyond_range(posterior, sites), fit, sites)
 }
 
 # On a large grid, one more pass over the result would cost a tenth of the time. So the products
@@ -23,12 +31,6 @@ evaluate_values <- function(fit, sites) {
   }
   # Passed straight on, the expansion has no other owner and is rescaled without a copy.
   cpp_restore_units(expand_coefficients(fit, sites, orders), units, fit$control$threads)
-}
-
-# Every cell of the fitted grid in the units of the data, neither clamped nor blanked.
-fitted_cells <- function(fit) {
-  cells <- expand_coefficients(fit, own_sites(fit$data), integer(length(fit$ranks)))
-  restore_units(fit, cells, fit[c("center", "scale")])
 }
 
 # W multiplied by the bases, before the centre and scale.

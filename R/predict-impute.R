@@ -22,8 +22,25 @@
 #' filled <- std_impute(std_fit(x, lambda = 0.01))
 #' round(filled[9:13, 7:11], 1)
 #' @export
-std_impute <- function(fit, replace = c("missing", "all")) {
-  replace <- check_choice(replace, c("missing", "all"), "replace")
-  fit <- as_fit(fit)
-  fill_input(fit$data, fitted_grid(fit), replace == "all")
+std_impute <- function(fit, replace = c("missing", "all"), what = c("fit", "se", "lwr", "upr"),
+                       level = 0.95, draws = NULL, seed = NULL) {
+  everywhere <- check_choice(replace, c("missing", "all"), "replace") == "all"
+  what <- check_choice(what, c("fit", "se", "lwr", "upr"), "what")
+  check_level(level)
+  check_number(draws, "draws", min = 1, max = .Machine$integer.max, whole = TRUE, null = TRUE)
+  if (!is.null(draws) && what != "fit") abort("Give `draws` or `what`, not both.")
+  object <- fit
+  fit <- as_fit(object)
+  own <- own_sites(fit$data)
+  sites <- locate_sites(fit, own$at, own$crossed)
+  warn_unknown(fit, sites)
+  if (!is.null(draws)) {
+    drawn <- with_seed(seed, draw_at_sites(object, sites, draws))
+    return(lapply(drawn, function(draw) fill_input(fit$data, draw, everywhere)))
+  }
+  if (what == "se") what <- if (everywhere) "se.fit" else "se"
+  interval <- if (!what %in% c("lwr", "upr")) "none" else if (everywhere) "confidence" else "prediction"
+  wanted <- list(interval = interval, level = level, errors = intersect(what, c("se", "se.fit")))
+  found <- fit_with_errors(object, sites, integer(length(sites$at)), wanted)[[what]]
+  fill_input(fit$data, found, everywhere, exact = what == "se")
 }

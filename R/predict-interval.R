@@ -41,45 +41,75 @@
 #' @name std_intervals
 NULL
 
-grid_half_widths <- function(object, sites, estimate, level) {
+# A list of the `fit` at `sites` and, as far as they are `wanted`, the limits `lwr` and `upr` of an
+# `interval` at a `level`, the `se.fit` of the function, and the `se` of a new observation.
+fit_with_errors <- function(object, sites, orders, wanted) {
   fit <- as_fit(object)
-  if (!has_workable_grid(fit$data, fit$control)) {
-    abort(
-      "Intervals work on every cell of the array, which needs more than the fit's `memory` of ",
-      fit$control$memory, " GB. Drop `interval`, or fit again with more in `std_control()`."
-    )
+  estimate <- evaluate_fit(fit, sites, orders)
+  names <- c(if (wanted$interval != "none") c("lwr", "upr"), wanted$errors)
+  if (length(estimate) == 0 || length(names) == 0) {
+    return(lapply(stats::setNames(nm = c("fit", names)), function(name) estimate))
   }
-  fit$data <- fitted_data(fit)
-  model <- error_model(error_scene(fit, held_out_misses(object)))
-  widths <- model$sizes * conformal_quantile(model$scores, level) * on_cells(fit$scale, fit$data)
-  widen_between_levels(interpolate_cells(widths, fit, sites), fit, sites, estimate, level)
-}
-
-# Scattered points have no surroundings on a grid, so only the scale tells their errors apart.
-row_half_widths <- function(object, sites, estimate, level) {
-  fit <- as_fit(object)
-  held <- held_out_misses(object)
-  at_rows <- piece_sites(holding(fit$data)$piece(fit$data), scored_positions(held$folds))
-  scores <- abs(held$misses) / interpolate_levels(fit$scale, fit, at_rows)
-  scale <- interpolate_levels(fit$scale, fit, sites)
-  if (sites$crossed) scale <- on_levels(scale, lengths(sites$at))
-  conformal_quantile(scores, level) * c(scale)
-}
-
-# The score that a further one stays below with probability `level`. When that would lie past the
-# largest, Student's distribution supplies the tail.
-conformal_quantile <- function(scores, level) {
-  n <- length(scores)
-  rank <- ceiling(level * (n + 1))
-  if (rank <= n) {
-    return(sort(scores, partial = rank)[rank])
+  model <- error_model(object)
+  errors <- site_errors(model, sites)
+  gain <- link_slope(fit, sites)
+  found <- list(se = gain * errors$size * score_deviation(model$scores))
+  if (wanted$interval == "confidence" || "se.fit" %in% names) {
+    found$se.fit <- gain * signal_deviation(error_parts(model, sites, errors, orders))
   }
-  max(scores) * stats::qt((1 + level) / 2, n) / stats::qt((1 + n / (n + 1)) / 2, n)
+  if (wanted$interval == "prediction") {
+    width <- errors$size * conformal_quantile(model$scores, wanted$level)
+    found[c("lwr", "upr")] <- lapply(c(-1, 1), function(side) {
+      as_observations(errors$estimate + side * width, fit, sites, model)
+    })
+  } else if (wanted$interval == "confidence") {
+    width <- found$se.fit * stats::qt((1 + wanted$level) / 2, length(model$scores))
+    found[c("lwr", "upr")] <- confidence_limits(c(estimate), width, fit, sites, orders)
+  }
+  c(list(fit = estimate), lapply(found[names], function(x) 0 * estimate + c(x)))
 }
 
-interpolate_cells <- function(x, fit, sites) {
-  on_grid <- sites$crossed && identical(unname(sites$at), unname(grid_coords(fit$data$axes)))
-  c(if (on_grid) x else interpolate_levels(x, fit, sites, cubic = FALSE))
+# On a log scale they are symmetric there. A derivative has no bounds.
+confidence_limits <- function(estimate, width, fit, sites, orders) {
+  shift <- learned_parts(fit)$shift
+  lapply(list(-width, width), function(step) {
+    if (any(orders > 0)) {
+      return(estimate + step)
+    }
+    limit <- if (is.null(shift)) estimate + step else (estimate + shift) * exp(step / (estimate + shift)) - shift
+    clamp_at_sites(limit, fit, sites)
+  })
 }
 
-clamped_cells <- function(fit) evaluate_values(fit, own_sites(fit$data))
+# From the scale that was fitted to values that could be observed. A floor holds for the signal:
+# where noise has carried observations below it, it may do so again.
+as_observations <- function(x, fit, sites, posterior) {
+  shift <- learned_parts(fit)$shift
+  if (min(from_log_scale(posterior$observed$values, shift)) < -1e-12 * abs(shift %||% 0)) {
+    attr(fit$basis, "learned")$floor <- NULL
+  }
+  clamp_at_sites(from_log_scale(x, shift), fit, sites)
+}
+
+# `x` has a value for each site, or several columns of them.
+clamp_at_sites <- function(x, fit, sites) {
+  bounds <- lapply(clamping_bounds(fit), function(bound) {
+    bound <- interpolate_levels(bound, fit, sites, cubic = FALSE)
+    c(if (sites$crossed) on_levels(bound, lengths(sites$at)) else bound)
+  })
+  pmin(pmax(x, bounds$lower), bounds$upper)
+}
+
+check_level <- function(level) {
+  check_number(level, "level")
+  if (level <= 0 || level >= 1) abort("`level` must be between 0 and 1, such as 0.95.")
+  level
+}
+
+# The `wanted` of fit_with_errors(), from the arguments of predict().
+wanted_errors <- function(interval, level, with_se) {
+  list(
+    interval = check_choice(interval, c("none", "prediction", "confidence"), "interval"),
+    level = check_level(level), errors = if (check_flag(with_se, "se.fit")) "se.fit"
+  )
+}

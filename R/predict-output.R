@@ -20,14 +20,15 @@ observed_output <- function(data) {
   if (is_long(data)) data$source$observed else shape_output(data, holding(data)$piece(data)$values)
 }
 
-# The input again, with the values `fitted` at own_sites() in its gaps or `everywhere`.
-fill_input <- function(data, fitted, everywhere = FALSE) {
+# The input again, with the values `fitted` at own_sites() in its gaps or `everywhere`. If they
+# are errors, the observed values are `exact`, and get 0.
+fill_input <- function(data, fitted, everywhere = FALSE, exact = FALSE) {
   source <- data$source
   values <- by_observation(data, fitted)
   if (!everywhere) {
     observed <- source$observed %||% by_observation(data, data$values)
     gaps <- which(is.na(observed))
-    values <- replace(observed, gaps, values[gaps])
+    values <- replace(if (exact) 0 * observed else observed, gaps, values[gaps])
   }
   write_form(source$form, source$template, values)
 }

@@ -13,8 +13,8 @@ sample_model <- function(fit, mode, axes, sites) {
     mean = replace(offsets$mean, blank_in_all(fit, sites, mode), NA),
     components = cbind(scale * principal_slices(parts, tucker, mode), offsets$components),
     prior_mean = colMeans(training), root = prior_root(training),
-    bounds = sample_bounds(fit, sites, mode),
-    noise = scale * residual_sd(fit, mode), rank = tucker$ranks[[mode]]
+    noise = scale * residual_sd(fit, mode), rank = tucker$ranks[[mode]],
+    samples = length(known)
   )
 }
 
@@ -69,6 +69,6 @@ sample_bounds <- function(fit, sites, mode) {
     }
     array(apply(unfold(bound, mode), 2, extreme), replace(dim(bound), mode, 1))
   }
-  units <- units_at(fit, sites)
+  units <- lapply(clamping_bounds(fit), interpolate_levels, fit, sites, cubic = FALSE)
   list(lower = widest(units$lower, min), upper = widest(units$upper, max))
 }

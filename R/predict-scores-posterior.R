@@ -1,9 +1,11 @@
-# With loadings = mean + root z and z standard normal, the cells are a ridge regression on z.
+# With loadings = mean + root z and z standard normal, the cells are a ridge regression on z. This
+# gives the loadings' posterior `mean`, a `root` of their covariance, and the noise's `inflation`.
 posterior_loadings <- function(model, observed, weights) {
   mean <- model$prior_mean
   seen <- which(!is.na(observed - model$mean))
   if (length(seen) == 0 || length(mean) == 0) {
-    return(matrix(if (length(seen) == 0) NA_real_ else 0, 1, length(mean)))
+    known <- if (length(seen) == 0) NA_real_ else 1
+    return(list(mean = known * mean, root = diag(known, length(mean)), inflation = known))
   }
   precision <- (sqrt(weights) / model$noise)[seen]
   components <- precision * model$components[seen, , drop = FALSE]
@@ -12,7 +14,34 @@ posterior_loadings <- function(model, observed, weights) {
   along <- c(crossprod(design$u, residual))
   across <- sum((residual - design$u %*% along)^2)
   inflation <- noise_inflation(design$d, along, across, length(seen))
-  t(mean + model$root %*% (design$v %*% (design$d * along / (design$d^2 + inflation))))
+  turned <- model$root %*% design$v
+  narrowing <- 1 - sqrt(inflation / (design$d^2 + inflation))
+  list(
+    mean = c(mean + turned %*% (design$d * along / (design$d^2 + inflation))),
+    root = model$root - turned %*% (narrowing * t(design$v)), inflation = inflation
+  )
+}
+
+# The `fitted` cells, and the limits and errors that are `wanted`, each with a row for each sample.
+sample_cells <- function(posteriors, model, shift, wanted) {
+  by_sample <- function(part) do.call(rbind, lapply(posteriors, part))
+  mean <- by_sample(function(x) model$mean + c(model$components %*% x$mean))
+  if (is.null(shift) && wanted$interval == "none" && is.null(wanted$errors)) {
+    return(list(fitted = mean))
+  }
+  signal <- by_sample(function(x) sqrt(rowSums((model$components %*% x$root)^2)))
+  total <- hypot(signal, by_sample(function(x) rep_len(model$noise * sqrt(x$inflation), ncol(mean))))
+  center <- if (is.null(shift)) mean else mean + total^2 / 2
+  cells <- list(fitted = from_log_scale(center, shift))
+  if (wanted$interval != "none") {
+    predicts <- wanted$interval == "prediction"
+    width <- stats::qt((1 + wanted$level) / 2, model$samples) * if (predicts) total else signal
+    cells[c("lwr", "upr")] <- lapply(list(-width, width), function(step) {
+      from_log_scale(step + if (predicts) mean else center, shift)
+    })
+  }
+  if (!is.null(wanted$errors)) cells$se.fit <- signal * if (is.null(shift)) 1 else exp(center)
+  cells
 }
 
 # A square root of the covariance of a new sample's loadings. The diagonal term stands for the

@@ -27,7 +27,9 @@
 #' half_year <- replace(months[, 20], 7:12, NA)
 #' std_scores(fit, half_year)$completed
 #' @export
-std_scores <- function(fit, x, mode = NULL, ...) {
+std_scores <- function(fit, x, mode = NULL, ..., interval = c("none", "prediction", "confidence"),
+                       level = 0.95, se.fit = FALSE) { # nolint: object_name_linter. As in predict().
+  wanted <- wanted_errors(interval, level, se.fit)
   fit <- as_fit(fit)
   mode <- sample_mode(mode, fit)
   new <- std_data(x, ...)
@@ -38,14 +40,16 @@ std_scores <- function(fit, x, mode = NULL, ...) {
   sites <- locate_sites(fit, grid_coords(matched$axes), crossed = TRUE)
   warn_unknown(fit, sites)
 
-  model <- sample_model(fit, mode, matched$axes, sites)
+  model <- sample_model(on_fitted_scale(fit), mode, matched$axes, sites)
+  model$bounds <- sample_bounds(fit, sites, mode)
   arrange <- function(cells) unfold(aperm(array(cells, matched$extent), matched$order), mode)
-  observed <- arrange(new$values)
+  observed <- arrange(logged_data(new, learned_parts(fit)$shift)$values)
   weights <- arrange(new$weights %||% 1)
-  loadings <- do.call(rbind, lapply(seq_len(nrow(observed)), function(i) {
+  posteriors <- lapply(seq_len(nrow(observed)), function(i) {
     posterior_loadings(model, observed[i, ], weights[i, ])
-  }))
-  list_scores(loadings, model, fit, mode, new, matched)
+  })
+  cells <- sample_cells(posteriors, model, learned_parts(fit)$shift, wanted)
+  c(list_scores(posteriors, model, matched), list_cells(cells, model, fit, mode, new, matched))
 }
 
 sample_mode <- function(mode, fit) {
@@ -103,21 +107,30 @@ follow_axis <- function(axis, given, unnamed) {
   axis
 }
 
-list_scores <- function(loadings, model, fit, mode, new, matched) {
-  slices <- t(model$mean + tcrossprod(model$components, loadings))
-  estimate <- restore_units(fit, refold(slices, mode, axis_extents(matched$axes)), model$bounds)
-  estimate <- array(aperm(estimate, order(matched$order)), dim(new$values))
-  estimate[which(new$exclude %||% FALSE)] <- NA
-  fitted <- shape_output(new, estimate)
-  observed <- observed_output(new)
-  scores <- loadings[, seq_len(model$rank), drop = FALSE]
-  if (!is.null(matched$samples)) rownames(scores) <- label_text(matched$samples)
-  if (anyNA(loadings)) {
-    empty <- rownames(scores)[is.na(loadings[, 1])] %||% 1
-    warn("Sample ", quote_names(empty), " of `x` has no usable observation, so its result is NA.")
+list_scores <- function(posteriors, model, matched) {
+  by_sample <- function(part) {
+    rows <- do.call(rbind, lapply(posteriors, function(x) part(x)[seq_len(model$rank)]))
+    `rownames<-`(rows, if (!is.null(matched$samples)) label_text(matched$samples))
+  }
+  empty <- vapply(posteriors, function(x) is.na(x$inflation), NA)
+  if (any(empty)) {
+    names <- if (is.null(matched$samples)) 1 else label_text(matched$samples)[empty]
+    warn("Sample ", quote_names(names), " of `x` has no usable observation, so its result is NA.")
   }
   list(
-    scores = scores, fitted = fitted,
-    completed = replace(observed, is.na(observed), fitted[is.na(observed)])
+    scores = by_sample(function(x) x$mean), scores_se = by_sample(function(x) sqrt(rowSums(x$root^2)))
   )
+}
+
+# `cells` is the result of sample_cells().
+list_cells <- function(cells, model, fit, mode, new, matched) {
+  shaped <- Map(function(by_sample, name) {
+    values <- refold(by_sample, mode, axis_extents(matched$axes))
+    if (name != "se.fit") values <- restore_units(fit, values, model$bounds)
+    values <- array(aperm(values, order(matched$order)), dim(new$values))
+    shape_output(new, replace(values, which(new$exclude %||% FALSE), NA))
+  }, cells, names(cells))
+  observed <- observed_output(new)
+  completed <- replace(observed, is.na(observed), shaped$fitted[is.na(observed)])
+  append(shaped, list(completed = completed), 1)
 }

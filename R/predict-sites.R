@@ -9,6 +9,22 @@ locate_sites <- function(fit, at, crossed) {
   list(at = at, crossed = crossed, unknown = unknown)
 }
 
+# The same, but coordinates beyond the range of a basis are moved to its edge, and the sites also
+# have those that were `asked` for.
+reach_sites <- function(fit, at, crossed) {
+  sites <- locate_sites(fit, at, crossed)
+  asked <- sites$at
+  for (k in seq_along(at)) {
+    outside <- sites$unknown[[k]]$outside
+    if (is.null(outside)) next
+    ends <- fit$basis[[k]]$range
+    asked[[k]][outside] <- at[[k]][outside]
+    sites$at[[k]][outside] <- pmin(pmax(at[[k]][outside], ends[1]), ends[2])
+    sites$unknown[[k]]$outside <- NULL
+  }
+  if (identical(asked, sites$at)) sites else c(sites, list(asked = asked))
+}
+
 unknown_positions <- function(fit, k, at) {
   basis <- fit$basis[[k]]
   axis <- fit$data$axes[[k]]
@@ -58,7 +74,7 @@ explain_unknown <- function(fit, k, cause, n) {
     between = paste0("is known only at its own levels: ", gives_na, " for lying elsewhere."),
     outside = paste0(
       "was fitted from ", paste(format_coords(axis, fit$basis[[k]]$range), collapse = " to "),
-      ", and nothing is known outside that range: ", gives_na, "."
+      ", and outside that range only its values are known: ", gives_na, "."
     ),
     unobserved = explain_unobserved(fit$data, k)
   )

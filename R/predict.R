@@ -35,21 +35,20 @@
 #' predict(fit, points, deriv = c(east = 1))
 #' @export
 predict.std_fit <- function(object, newdata = NULL, ..., grid = NULL, deriv = NULL,
-                            interval = c("none", "prediction"), level = 0.95) {
+                            interval = c("none", "prediction", "confidence"), level = 0.95,
+                            se.fit = FALSE) { # nolint: object_name_linter. As in predict.lm().
   check_dots_empty(...)
   fit <- as_fit(object)
   orders <- derivative_orders(deriv, fit)
-  with_interval <- check_choice(interval, c("none", "prediction"), "interval") != "none"
-  if (with_interval) check_interval(level, orders)
-
-  target <- prediction_target(fit$data, newdata, grid)
-  sites <- locate_sites(fit, target$at, target$crossed)
-  warn_unknown(fit, sites)
-  if (!with_interval) {
-    return(target$shape(evaluate_fit(fit, sites, orders)))
+  wanted <- wanted_errors(interval, level, se.fit)
+  if (wanted$interval == "prediction" && any(orders > 0)) {
+    abort("A derivative is never observed. Ask for `interval = \"confidence\"`.")
   }
-  limits <- lapply(prediction_limits(object, sites, level), target$shape)
-  if (is.null(dim(limits$fit))) data.frame(limits) else limits
+  target <- prediction_target(fit$data, newdata, grid)
+  sites <- (if (any(orders > 0)) locate_sites else reach_sites)(fit, target$at, target$crossed)
+  warn_unknown(fit, sites)
+  found <- lapply(fit_with_errors(object, sites, orders, wanted), target$shape)
+  if (length(found) == 1) found$fit else if (is.null(dim(found$fit))) data.frame(found) else found
 }
 
 #' @rdname predict.std_fit
@@ -94,29 +93,6 @@ fitted_grid <- function(fit, quiet = FALSE) {
   sites <- locate_sites(fit, own$at, own$crossed)
   if (!quiet) warn_unknown(fit, sites)
   evaluate_fit(fit, sites)
-}
-
-check_interval <- function(level, orders) {
-  check_number(level, "level")
-  if (level <= 0 || level >= 1) abort("`level` must be between 0 and 1, such as 0.95.")
-  if (any(orders > 0)) abort("There are no intervals for derivatives. Drop `deriv` or `interval`.")
-}
-
-prediction_limits <- function(object, sites, level) {
-  fit <- as_fit(object)
-  estimate <- evaluate_fit(fit, sites)
-  half_widths <- holding(fit$data)$half_widths
-  width <- if (length(estimate) > 0) half_widths(object, sites, c(estimate), level)
-  # A floor holds for the signal. Noise may still carry an observation below it.
-  if (any(holding(fit$data)$piece(fitted_data(fit))$values < 0, na.rm = TRUE)) {
-    attr(fit$basis, "learned")$floor <- NULL
-  }
-  bounds <- units_at(fit, sites)[c("lower", "upper")]
-  finish <- function(limit) {
-    limit[is.na(estimate)] <- NA
-    restore_units(fit, structure(limit, dim = dim(estimate)), bounds)
-  }
-  list(fit = estimate, lwr = finish(c(estimate) - width), upr = finish(c(estimate) + width))
 }
 
 # The order of the derivative along each mode.

@@ -17,7 +17,7 @@ grid_holding <- function() {
       replace(piece, "exclude", list(data$exclude))
     },
     group_counts = observed_count, over_groups = over_one_piece, open = open_grid,
-    half_widths = grid_half_widths, crossed = function(data) TRUE,
+    is_whole = has_workable_grid, with_values = grid_with_values, crossed = function(data) TRUE,
     typical_value = typical_in_memory, first_picture = "slices", loaded = identity,
     gross_values = function(data) if (length(data$values) <= most_cells) gross_values(data),
     without = function(data, positions) {
@@ -25,6 +25,14 @@ grid_holding <- function() {
       data
     }
   )
+}
+
+grid_with_values <- function(data, values) {
+  if (!is_long(data)) {
+    return(replace(data, "values", list(values)))
+  }
+  data$source$observed <- values
+  pool_rows(data)
 }
 
 empty_grid_levels <- function(data, k) cpp_empty_levels(data$values, k)

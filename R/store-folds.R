@@ -24,6 +24,7 @@ fold_share <- function(count) min(1 / count, 1 / 8)
 
 given_folds <- function(folds, data) {
   piece <- holding(data)$piece(data, "`folds` must be a count.")
+  hidden <- attr(folds, "hidden")
   folds <- as_cells(folds, if (piece$crossed) data else std_data(piece$values), "folds")
   folds[is.na(folds) | is.na(c(piece$values))] <- 0
   if (!all(is.finite(folds) & folds >= 0 & folds == round(folds))) {
@@ -33,7 +34,7 @@ given_folds <- function(folds, data) {
   if (length(labels) == 0 || sum(folds == labels[1]) == observed_count(data)) {
     abort("`folds` must hold out some observed cells, and leave some to train on.")
   }
-  structure(match(folds, labels, nomatch = 0L), dim = dim(piece$values))
+  structure(match(folds, labels, nomatch = 0L), dim = dim(piece$values), hidden = hidden[labels])
 }
 
 assign_folds <- function(plan, data) {
@@ -41,14 +42,16 @@ assign_folds <- function(plan, data) {
 }
 
 # Whole numbers like the piece's values: the fold that scores each, or 0. Where folds cross, as rows
-# and columns do, a cell is scored in one of them and hidden from the others too.
+# and columns do, a cell is scored in one of them and hidden from the others too. The attribute
+# `hidden` then lists the positions that each fold hides.
 draw_folds <- function(piece, plan) {
   hidden <- if (piece$crossed) imitate_gaps(piece, plan) else scatter_rows(piece, plan)
   hidden <- keep_levels_known(hidden, piece, plan$unordered)
   folds <- integer(length(piece$values))
   for (fold in rev(seq_along(hidden))) folds[hidden[[fold]]] <- fold
   used <- which(tabulate(folds, plan$count) > 0)
-  structure(match(folds, used, nomatch = 0L), dim = dim(piece$values), hidden = hidden[used])
+  hidden <- if (sum(lengths(hidden)) > sum(folds > 0)) hidden[used]
+  structure(match(folds, used, nomatch = 0L), dim = dim(piece$values), hidden = hidden)
 }
 
 hidden_positions <- function(folds, fold) attr(folds, "hidden")[[fold]] %||% which(folds == fold)
@@ -73,7 +76,7 @@ imitate_gaps <- function(piece, plan) {
   }, piece$at, plan$unordered)
   seed <- sample.int(.Machine$integer.max, 1)
   kinds <- take(cell_kinds(piece, plan$unordered), arranged)
-  drawn <- cpp_folds(kinds, plan$count, fold_share(plan$count), seed)
+  drawn <- cpp_folds(kinds, !plan$unordered, plan$count, fold_share(plan$count), seed)
   original <- take(array(seq_along(kinds), dim(kinds)), arranged)
   lapply(drawn, function(offsets) original[offsets + 1])
 }

@@ -14,7 +14,11 @@ row_holding <- function() {
       new_piece(data$source$observed, data$source$weights, data$source$at, crossed = FALSE)
     },
     group_counts = observed_count, over_groups = over_one_piece, open = open_rows,
-    half_widths = row_half_widths, crossed = function(data) FALSE,
+    with_values = function(data, values) {
+      data$source$observed <- values
+      data
+    },
+    is_whole = function(...) TRUE, crossed = function(data) FALSE,
     without_grid = "Scattered points", typical_value = typical_in_memory, first_picture = "factors",
     loaded = identity, gross_values = gross_values,
     without = function(data, positions) {

@@ -4,7 +4,7 @@
 site_store <- function(store, methods, data, model) {
   store$methods <- c(methods, list(
     moments = site_moments, training = site_training, held_out = site_held_out,
-    reported_folds = function(store) structure(store$folds, hidden = NULL)
+    reported_folds = function(store) store$folds
   ))
   # The core reads doubles only, and weights may have been given as whole numbers.
   if (!is.null(store$weights) && !is.double(store$weights)) store$weights <- 1 * store$weights

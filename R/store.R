@@ -10,7 +10,8 @@
 #   typical_value(data)            about which to take sums
 #   group_counts(data), over_groups(data, digest, combine, job)   one pass, a group at a time
 #   open(data, model)              the cheapest store for the model
-#   half_widths(object, sites, estimate, level)                   of prediction intervals
+#   is_whole(data, control)        whether all of them can be worked on at once
+#   with_values(data, values)      the same with other single_values()
 #   first_picture                  the type that plot() draws unasked
 #   crossed(data)                  whether their places are the cells of a grid
 #   without_grid                   what to call them if there is no array `data$values`

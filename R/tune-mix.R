@@ -1,28 +1,28 @@
 # From the search's result to the fit: the local part's share, and the floor.
 
 # `found` gains the held-out `misses` and `error` of the whole model, and the `learned`
-# parts that its basis carries. `process` is NULL if there is to be no local part.
-complete_search <- function(found, data, process, defaults) {
+# parts that its basis carries. `posterior` is NULL if there is to be no local part.
+complete_search <- function(found, data, posterior, defaults) {
   store <- found$store
   chosen <- found$candidates[[found$chosen]]
-  too_large <- defaults$free && is.null(process) && holding(data)$crossed(data)
+  too_large <- defaults$free && is.null(posterior) && holding(data)$crossed(data)
   found$learned <- list(sets_aside = defaults$sets_aside, too_large = too_large)
   found$error <- chosen$error
   found$misses <- as.double(if (has_misses(store)) unlist(chosen$misses))
   if (!has_misses(store) || store$model$terms$loss != "squared") {
     return(found)
   }
-  mixed <- if (!is.null(process)) validate_local_part(process, store, data, chosen$misses)
+  mixed <- if (!is.null(posterior)) validate_local_part(posterior, store, data, chosen$misses)
   if (!is.null(mixed)) {
     found$misses <- mixed$misses
-    found$learned$local <- c(mixed$local, list(center = found$settings$center))
-    found$settings <- leave_share(found$settings, mixed$local$share, found$problem$unit)
+    found$learned$local <- list(share = mixed$share, center = found$settings$center)
+    found$settings <- leave_share(found$settings, mixed$share, found$problem$unit)
   }
   piece <- holding(data)$piece(data)
   scored <- scored_positions(store$folds)
   weights <- piece$weights[scored] %||% rep(1, length(scored))
   error <- function(misses) root_mean_square(misses, weights)
-  if (defaults$free) found <- learn_floor(found, piece$values, scored, error)
+  if (defaults$floor) found <- learn_floor(found, piece$values, scored, error)
   replace(found, "error", error(found$misses))
 }
 

@@ -49,18 +49,15 @@ resolves_levels <- function(recipe, axis) {
 # Each gap counts as one, two or three steps.
 evened_cosines <- function(axis) {
   coords <- sort(axis$coords)
-  if (length(coords) <= longest_mixed) {
+  if (length(coords) <= most_dense) {
     steps <- pmin(pmax(round(diff(coords) / stats::median(diff(coords))), 1), 3)
     replace(basis_cosine(), "warp", list(cbind(coords, cumsum(c(0, steps)))))
   }
 }
 
-# The most levels or functions that are mixed by a dense matrix.
-longest_mixed <- 300
-
-# Labels have nothing else to learn, so with enough fibres they may cost more: cubically, and about
-# a minute for a square matrix with this side.
-most_mixed_labels <- 1000
+# The most levels or functions that are mixed by a dense matrix, whose cost is cubic. Longer modes
+# learn their covariance in a few directions (src/core/model/turns.h).
+most_dense <- 300
 
 # Its attribute `learn` says which of the size and the decay are the search's to choose.
 largest_recipe <- function(recipe, axis) {
@@ -73,7 +70,7 @@ largest_recipe <- function(recipe, axis) {
   if (free_cosines) recipe$margin <- cosine_margin(extent)
   recipe$size <- recipe$size %||% largest_size(axis)
   recipe <- complete_basis(recipe, axis)
-  if (free_cosines && !is_even(axis) && extent <= longest_mixed) {
+  if (free_cosines && !is_even(axis) && extent <= most_dense) {
     # With fewer, some combinations would nearly vanish on the levels and swing widely between them.
     recipe$size <- as.integer(min(largest_size(axis), resolving_size(recipe, axis)))
     learn[["size"]] <- FALSE
@@ -82,23 +79,18 @@ largest_recipe <- function(recipe, axis) {
 }
 
 # A covariance between levels says nothing about the levels that are missing. It cannot be learned
-# from few fibres, afforded for many levels, or carried between levels that the functions do not
-# resolve. A spectrum can.
+# from few fibres, or carried between levels that the functions do not resolve. A spectrum can.
 mode_adaptation <- function(recipe, data, mode) {
   extent <- axis_extents(data$axes)[mode]
-  if (is_final(recipe) || extent == 1) {
-    return(list(spectrum_rounds = 0, learns_covariance = FALSE))
+  if (is_final(recipe) || extent == 1 || recipe$family == "identity") {
+    return(list(spectrum_rounds = 0, learns_covariance = !is_final(recipe) && extent > 1))
   }
   fibres <- prod(axis_extents(data$axes)[-mode])
-  if (recipe$family == "identity") {
-    affordable <- extent <= max(longest_mixed, min(2 * fibres, most_mixed_labels))
-    return(list(spectrum_rounds = 0, learns_covariance = affordable))
-  }
-  long <- min(extent, recipe$size) > longest_mixed
-  if (long || fibres < 30 || swings_between_levels(recipe, data$axes[[mode]])) {
+  if (fibres < 30 || swings_between_levels(recipe, data$axes[[mode]])) {
     return(list(spectrum_rounds = .Machine$integer.max, learns_covariance = FALSE))
   }
-  list(spectrum_rounds = if (is_gappy(data, mode)) 2 else 0, learns_covariance = TRUE)
+  needs_spectrum <- extent > most_dense || is_gappy(data, mode)
+  list(spectrum_rounds = if (needs_spectrum) 2 else 0, learns_covariance = TRUE)
 }
 
 is_final <- function(recipe) {
@@ -125,6 +117,7 @@ mode_options <- function(recipes, mode, data, coords, plan) {
     c(adaptation, list(
       recipe = core_recipe(recipe, data$axes[[mode]], coords[[mode]]),
       learns_size = learn[["size"]], learns_decay = learn[["decay"]] || shares,
+      most_dense = most_dense,
       # A search that starts smooth on a rough mode takes everything for noise, and never recovers.
       first_decay = if (plan$rough[mode]) 0 else 1
     ))
@@ -134,7 +127,8 @@ mode_options <- function(recipes, mode, data, coords, plan) {
 
 # Labels usually have much in common. The search learns how much as it would a decay.
 learns_what_labels_share <- function(recipe, adaptation, adapt) {
-  is_plain_identity(recipe) && adaptation$learns_covariance && !isTRUE(adapt == 0)
+  dense <- is_plain_identity(recipe) && recipe$size <= most_dense
+  dense && adaptation$learns_covariance && !isTRUE(adapt == 0)
 }
 
 learned_recipe <- function(recipes, learned) {
@@ -152,7 +146,7 @@ learned_recipe <- function(recipes, learned) {
 dealias_recipe <- function(recipe, axis) {
   extent <- length(axis$coords)
   rough <- !is.null(recipe$margin) && recipe$decay <= 1.5 && recipe$size >= extent
-  if (!rough || extent > longest_mixed || !is_even(axis) || is_continuous(axis)) {
+  if (!rough || extent > most_dense || !is_even(axis) || is_continuous(axis)) {
     return(recipe)
   }
   at_levels <- basis_matrix(recipe, axis)

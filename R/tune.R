@@ -54,7 +54,11 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
   given <- resolve_bases(basis, data)
   unstated <- vapply(list(lambda, mu, basis, center, adapt), is.null, NA)
-  defaults <- list(sets_aside = length(loss) > 1, free = all(unstated) && terms$loss == "squared")
+  free <- all(unstated) && terms$loss == "squared"
+  defaults <- list(
+    sets_aside = length(loss) > 1, free = free, floor = free,
+    transforms = free && length(loss) > 1 && is.null(scale)
+  )
   if (any(fixed$lambda > 0) || !is.null(threshold)) scale <- scale %||% FALSE
   plan <- c(fixed, list(
     adapt = adapt, given = given, center = center, scale = scale, terms = terms, folds = folds,
@@ -65,17 +69,19 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   cleaned <- without_observations(loaded, outliers)
   cv <- tune(if (defaults$sets_aside) cleaned else loaded, cleaned, plan)
   if (terms$loss == "huber" && is.null(threshold)) cv <- relearn_without_spikes(cv, loaded, plan)
-  cv$fit[c("data", "outliers")] <- list(data, if (defaults$sets_aside) outliers else integer())
+  if (defaults$transforms && length(cv$misses) > 0) cv <- try_log_scale(cv, cleaned, plan)
+  cv$fit[c("data", "outliers")] <- list(loaded, if (defaults$sets_aside) outliers else integer())
+  cv <- expect_errors(cv)
+  cv$fit <- replace(with_log_variance(cv$fit), "data", list(data))
   cv
 }
 
 # The modes are read from the `cleaned` data, whatever is fitted.
 tune <- function(data, cleaned, plan) {
   control <- plan$control
-  roomy <- has_room_for_local_part(cleaned, control)
-  seen <- if (roomy) cleaned else preview_store(cleaned)
+  seen <- process_grid(cleaned, control)
   process <- sketch_process(seen, control)
-  has_local <- plan$defaults$free && roomy
+  has_local <- plan$defaults$free && has_room_for_local_part(cleaned, control)
   if (has_local) plan$given <- leave_series_to_local_part(plan$given, process)
   modes <- read_modes(process, plan$given, data, seen)
   model <- new_model(
@@ -86,9 +92,13 @@ tune <- function(data, cleaned, plan) {
     control = control
   )
   found <- search_scales(model, data, c(plan, modes[c("rough", "uneven", "are_variables")]))
-  found <- complete_search(found, data, if (has_local) process, plan$defaults)
-  found$learned[c("guessed", "error")] <- list(modes$guessed, found$error)
-  fit <- restrain_extrapolation(solve_tuned(found, data, control))
+  if (has_local) process <- finish_process(process, seen, control)
+  found$by_fold <- if (has_local) relearn_by_fold(process, data, found$store$folds, control)
+  process <- saved_process(process, seen)
+  posterior <- c(local_posterior(process, seen), list(by_fold = found$by_fold))
+  found <- complete_search(found, data, if (has_local) posterior, plan$defaults)
+  found$learned[c("process", "guessed", "error")] <- list(process, modes$guessed, found$error)
+  fit <- solve_tuned(found, data, control)
   fit$whole <- is.null(plan$center)
   new_cv(fit, found)
 }
@@ -112,7 +122,8 @@ new_cv <- function(fit, found) {
   structure(class = "std_cv", list(
     fit = fit, lambda = fit$lambda, mu = fit$mu, adapt = path$adapt[found$chosen],
     error = replace(found$error, is.nan(found$error), NA), path = list2DF(path),
-    folds = found$store$methods$reported_folds(found$store), misses = found$misses
+    folds = found$store$methods$reported_folds(found$store), misses = found$misses,
+    by_fold = found$by_fold
   ))
 }
 

@@ -11,8 +11,9 @@
   ...,
   grid = NULL,
   deriv = NULL,
-  interval = c("none", "prediction"),
-  level = 0.95
+  interval = c("none", "prediction", "confidence"),
+  level = 0.95,
+  se.fit = FALSE
 )
 
 \method{predict}{std_cv}(
@@ -21,8 +22,9 @@
   ...,
   grid = NULL,
   deriv = NULL,
-  interval = c("none", "prediction"),
-  level = 0.95
+  interval = c("none", "prediction", "confidence"),
+  level = 0.95,
+  se.fit = FALSE
 )
 }
 \arguments{

@@ -4,7 +4,14 @@
 \alias{std_impute}
 \title{Fill the gaps in the data}
 \usage{
-std_impute(fit, replace = c("missing", "all"))
+std_impute(
+  fit,
+  replace = c("missing", "all"),
+  what = c("fit", "se", "lwr", "upr"),
+  level = 0.95,
+  draws = NULL,
+  seed = NULL
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}

@@ -211,15 +211,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_folds
-Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed);
-RcppExport SEXP _smoothtucker_cpp_folds(SEXP cellsSEXP, SEXP foldsSEXP, SEXP shareSEXP, SEXP seedSEXP) {
+Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, const std::vector<bool>& ordered, int folds, double share, int seed);
+RcppExport SEXP _smoothtucker_cpp_folds(SEXP cellsSEXP, SEXP orderedSEXP, SEXP foldsSEXP, SEXP shareSEXP, SEXP seedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type ordered(orderedSEXP);
     Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
     Rcpp::traits::input_parameter< double >::type share(shareSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_folds(cells, folds, share, seed));
+    rcpp_result_gen = Rcpp::wrap(cpp_folds(cells, ordered, folds, share, seed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -233,6 +234,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
     Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_fit(posed, model, control, start));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_ridge_errors
+Rcpp::NumericVector cpp_ridge_errors(const Rcpp::List& posed, const Rcpp::List& model, SEXP normals, int threads);
+RcppExport SEXP _smoothtucker_cpp_ridge_errors(SEXP posedSEXP, SEXP modelSEXP, SEXP normalsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type posed(posedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type normals(normalsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_ridge_errors(posed, model, normals, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -275,17 +289,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_nearby_misses
-Rcpp::NumericVector cpp_nearby_misses(const Rcpp::List& sample, const Rcpp::List& local, int known, int most, int threads);
-RcppExport SEXP _smoothtucker_cpp_nearby_misses(SEXP sampleSEXP, SEXP localSEXP, SEXP knownSEXP, SEXP mostSEXP, SEXP threadsSEXP) {
+// cpp_local_moments
+Rcpp::List cpp_local_moments(const Rcpp::List& query, int most, int threads);
+RcppExport SEXP _smoothtucker_cpp_local_moments(SEXP querySEXP, SEXP mostSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type local(localSEXP);
-    Rcpp::traits::input_parameter< int >::type known(knownSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type query(querySEXP);
     Rcpp::traits::input_parameter< int >::type most(mostSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_nearby_misses(sample, local, known, most, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_local_moments(query, most, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_local_errors
+Rcpp::NumericVector cpp_local_errors(const Rcpp::List& query, SEXP normals, int threads);
+RcppExport SEXP _smoothtucker_cpp_local_errors(SEXP querySEXP, SEXP normalsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type query(querySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type normals(normalsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_local_errors(query, normals, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -320,12 +344,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_points", (DL_FUNC) &_smoothtucker_cpp_points, 4},
     {"_smoothtucker_cpp_point_moments", (DL_FUNC) &_smoothtucker_cpp_point_moments, 5},
     {"_smoothtucker_cpp_search", (DL_FUNC) &_smoothtucker_cpp_search, 3},
-    {"_smoothtucker_cpp_folds", (DL_FUNC) &_smoothtucker_cpp_folds, 4},
+    {"_smoothtucker_cpp_folds", (DL_FUNC) &_smoothtucker_cpp_folds, 5},
     {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 4},
+    {"_smoothtucker_cpp_ridge_errors", (DL_FUNC) &_smoothtucker_cpp_ridge_errors, 4},
     {"_smoothtucker_cpp_conditionals", (DL_FUNC) &_smoothtucker_cpp_conditionals, 3},
     {"_smoothtucker_cpp_deviance", (DL_FUNC) &_smoothtucker_cpp_deviance, 4},
     {"_smoothtucker_cpp_krige", (DL_FUNC) &_smoothtucker_cpp_krige, 5},
-    {"_smoothtucker_cpp_nearby_misses", (DL_FUNC) &_smoothtucker_cpp_nearby_misses, 5},
+    {"_smoothtucker_cpp_local_moments", (DL_FUNC) &_smoothtucker_cpp_local_moments, 3},
+    {"_smoothtucker_cpp_local_errors", (DL_FUNC) &_smoothtucker_cpp_local_errors, 3},
     {"_smoothtucker_cpp_kernel_moments", (DL_FUNC) &_smoothtucker_cpp_kernel_moments, 3},
     {NULL, NULL, 0}
 };

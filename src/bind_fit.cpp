@@ -1,4 +1,5 @@
 // R's calls that solve a problem, draw folds and search.
+#include "model/draws.h"
 #include "model/robust.h"
 #include "r_values.h"
 #include "solver/fit.h"
@@ -58,6 +59,17 @@ st::SchattenNorm as_norm(const Rcpp::List& model) {
 
 st::LossChoice as_loss(const Rcpp::List& model) { return {model["loss"], model["threshold"]}; }
 
+st::Problem as_problem(const Rcpp::List& posed, const Rcpp::List& model) {
+  st::Problem problem{as_store(posed["store"]),
+                      {},
+                      as_loss(model),
+                      as_norm(model),
+                      {st::view(posed["lower"]), st::view(posed["upper"])}};
+  for (const Rcpp::List basis : Rcpp::List(model["bases"]))
+    problem.bases.push_back(st::as_recipe(basis));
+  return problem;
+}
+
 std::optional<st::BasisOption> as_option(SEXP x) {
   if (Rf_isNull(x)) return std::nullopt;
   const Rcpp::List option(x);
@@ -66,7 +78,8 @@ std::optional<st::BasisOption> as_option(SEXP x) {
                          option["learns_decay"],
                          option["first_decay"],
                          Rcpp::as<int>(option["spectrum_rounds"]),
-                         option["learns_covariance"]};
+                         option["learns_covariance"],
+                         Rcpp::as<int>(option["most_dense"])};
 }
 
 st::SearchPlan as_plan(const Rcpp::List& plan) {
@@ -132,8 +145,9 @@ Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, int seed) {
-  st::Mask mask{st::shape_of(cells), {}};
+Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, const std::vector<bool>& ordered, int folds,
+                     double share, int seed) {
+  st::Mask mask{st::shape_of(cells), {}, ordered};
   for (const int cell : cells) mask.cells.push_back(static_cast<st::Cell>(cell));
   Rcpp::List offsets;
   for (const auto& fold : st::draw_folds(mask, {folds, share, static_cast<std::uint64_t>(seed)})) {
@@ -145,13 +159,7 @@ Rcpp::List cpp_folds(const Rcpp::IntegerVector& cells, int folds, double share, 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit(const Rcpp::List& posed, const Rcpp::List& model, const Rcpp::List& control,
                    SEXP start) {
-  st::Problem problem{as_store(posed["store"]),
-                      {},
-                      as_loss(model),
-                      as_norm(model),
-                      {st::view(posed["lower"]), st::view(posed["upper"])}};
-  for (const Rcpp::List basis : Rcpp::List(model["bases"]))
-    problem.bases.push_back(st::as_recipe(basis));
+  st::Problem problem = as_problem(posed, model);
   const st::Penalties penalties{model["lambda"], model["mu"]};
   const st::Stopping stopping{control["tol"], Rcpp::as<int>(control["max_iter"])};
   const bool learns_threshold = model["learns_threshold"];
@@ -172,4 +180,21 @@ Rcpp::List cpp_fit(const Rcpp::List& posed, const Rcpp::List& model, const Rcpp:
       Named("infeasible") = fit.solution.status == st::Status::kInfeasible,
       Named("converged") = fit.solution.status == st::Status::kConverged,
       Named("iterations") = static_cast<int>(fit.solution.iterations));
+}
+
+// `normals` has a column for each draw, and at least a row for each coefficient. So has the result.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_ridge_errors(const Rcpp::List& posed, const Rcpp::List& model, SEXP normals,
+                                     int threads) {
+  const st::Problem problem = as_problem(posed, model);
+  const double mu = model["mu"];
+  st::Matrix draws = st::as_matrix(normals).value();
+  st::with_context(threads, [&](const st::Context& context) {
+    st::RidgePosterior posterior(context, problem, mu);
+    for (st::Index j = 0; j < draws.cols(); ++j) {
+      const st::Vector own = draws.col(j).head(posterior.size());
+      draws.col(j) = own.isZero(0) ? st::Vector::Zero(draws.rows()) : posterior.error(own);
+    }
+  });
+  return st::as_array(draws);
 }

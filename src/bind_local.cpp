@@ -1,5 +1,6 @@
-// R's calls that learn the local part and krige with it.
+// R's calls that learn the local part, krige with it and ask for its posterior.
 #include "local/kriging.h"
+#include "local/posterior.h"
 #include "r_values.h"
 
 namespace st = smoothtucker;
@@ -16,8 +17,10 @@ void for_each_number(std::vector<st::Term>& terms, const Visit& visit) {
   for (st::Term& term : terms) {
     for (st::Kernel& kernel : term) {
       visit(kernel.constant);
+      visit(kernel.trend);
       visit_all(kernel.matern);
       visit(kernel.rate);
+      visit_all(kernel.metric);
       for (st::Season& season : kernel.seasons) {
         for (double* number : {&season.weight, &season.frequency, &season.damping}) visit(*number);
       }
@@ -27,22 +30,30 @@ void for_each_number(std::vector<st::Term>& terms, const Visit& visit) {
   }
 }
 
-// `layout` has a column for each kernel: its numbers of seasons, own variances and loadings a
-// level.
+// By mode, a vector along a line, or a matrix on a plane.
+std::vector<st::Matrix> as_coords(const Rcpp::List& coords) {
+  std::vector<st::Matrix> by_mode;
+  for (SEXP x : coords)
+    by_mode.emplace_back(st::MatrixView(st::read_only(x), Rf_nrows(x), Rf_ncols(x)));
+  return by_mode;
+}
+
+// `layout` has a column for each kernel: its numbers of seasons, own variances, loadings a level
+// and entries in its metric.
 st::Process as_process(const Rcpp::List& coords, const Rcpp::IntegerMatrix& layout,
                        const Rcpp::NumericVector& numbers) {
-  st::Process process;
-  for (SEXP levels : coords) process.coords.emplace_back(st::view(levels));
+  st::Process process{as_coords(coords), {}};
   for (int j = 0; j < layout.ncol(); ++j) {
     const st::Index mode = j % st::count(process.coords);
     if (mode == 0) process.terms.emplace_back();
     st::Kernel& kernel = process.terms.back().emplace_back();
     kernel.seasons.resize(layout(0, j));
     kernel.own.resize(layout(1, j));
-    kernel.loadings.resize(process.coords[mode].size(), layout(2, j));
+    kernel.loadings.resize(process.coords[mode].rows(), layout(2, j));
+    kernel.metric.resize(layout(3, j));
   }
-  const double* next = numbers.begin();
-  for_each_number(process.terms, [&](double& number) { number = *next++; });
+  R_xlen_t next = 0;
+  for_each_number(process.terms, [&](double& number) { number = numbers.at(next++); });
   return process;
 }
 
@@ -51,6 +62,19 @@ st::Sample as_sample(const Rcpp::List& sample) {
   return {{INTEGER(levels), Rf_nrows(levels), Rf_ncols(levels)},
           st::view(sample["values"]),
           st::view(sample["weights"])};
+}
+
+// Runs work(context, query) for R's local_query().
+template <typename Work>
+auto with_query(const Rcpp::List& query, int threads, const Work& work) {
+  const st::Process process =
+      st::on_levels(as_process(query["own_coords"], query["layout"], query["numbers"]),
+                    as_coords(query["coords"]));
+  const st::Sample sample = as_sample(query);
+  const st::Query posed{process, sample, st::as_matrix(query["places"]).value(),
+                        Rcpp::as<int>(query["known"]), st::as_matrix(query["taps"]).value()};
+  return st::with_context(threads,
+                          [&](const st::Context& context) { return work(context, posed); });
 }
 
 }  // namespace
@@ -110,15 +134,22 @@ Rcpp::List cpp_krige(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_nearby_misses(const Rcpp::List& sample, const Rcpp::List& local, int known,
-                                      int most, int threads) {
-  const st::Process process = as_process(sample["coords"], local["layout"], local["numbers"]);
-  const st::Sample observations = as_sample(sample);
-  const st::Matrix places = st::as_matrix(sample["places"]).value();
-  return st::as_vector(st::with_context(threads, [&](const st::Context& context) {
-    return st::conditional_misses(context, process, observations,
-                                  st::plan_predictions(context.executor, places, known, most));
-  }));
+Rcpp::List cpp_local_moments(const Rcpp::List& query, int most, int threads) {
+  const st::Moments found = with_query(query, threads, [&](const auto& context, const auto& posed) {
+    return st::posterior_moments(context, posed, most);
+  });
+  return Rcpp::List::create(Named("mean") = st::as_vector(found.mean),
+                            Named("variance") = st::as_vector(found.variance),
+                            Named("noise") = st::as_vector(found.noise));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_local_errors(const Rcpp::List& query, SEXP normals, int threads) {
+  st::Matrix draws = st::as_matrix(normals).value();
+  with_query(query, threads, [&](const auto& context, const auto& posed) {
+    st::draw_errors(context, posed, draws);
+  });
+  return st::as_array(draws);
 }
 
 // Each is a matrix with a row per mode and a column per term.
@@ -131,7 +162,8 @@ Rcpp::List cpp_kernel_moments(const Rcpp::List& sample, const Rcpp::IntegerMatri
   st::Matrix step = variance;
   for (st::Index t = 0; t < variance.cols(); ++t) {
     for (st::Index k = 0; k < variance.rows(); ++k) {
-      const st::KernelMoments moments = st::moments_of(process.terms[t][k], process.coords[k]);
+      const st::KernelMoments moments =
+          st::moments_of(process.terms[t][k], process.coords[k].col(0));
       variance(k, t) = moments.variance;
       spread(k, t) = moments.spread;
       step(k, t) = moments.step;

@@ -118,11 +118,12 @@ bool RBlas::eigen(Matrix& matrix, Vector& values, bool with_vectors) const {
   return info == 0;
 }
 
-void RBlas::solve_transposed_lower(const Matrix& lower, Matrix& right) const {
+void RBlas::solve_lower(const Matrix& lower, Matrix& right, bool transposed) const {
   const int m = narrow(right.rows());
   const int n = narrow(right.cols());
   F77_CALL(dtrsm)
-  ("L", "L", "T", "N", &m, &n, &kOne, lower.data(), &m, right.data(), &m FCONE FCONE FCONE FCONE);
+  ("L", "L", transposed ? "T" : "N", "N", &m, &n, &kOne, lower.data(), &m, right.data(),
+   &m FCONE FCONE FCONE FCONE);
 }
 
 bool RBlas::cholesky(Matrix& matrix) const {

@@ -25,7 +25,7 @@ class RBlas final : public Blas {
   void gram(const Operand& a, MatrixOut out) const override;
   bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const override;
   bool cholesky(Matrix& matrix) const override;
-  void solve_transposed_lower(const Matrix& lower, Matrix& right) const override;
+  void solve_lower(const Matrix& lower, Matrix& right, bool transposed) const override;
 
  private:
   bool optimised_ = false;  // both fast and safe to call from several threads

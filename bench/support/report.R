@@ -1,8 +1,8 @@
 # Tables that print a row at a time, and the verdicts drawn from them.
 
 section_names <- c(
-  "solver", "field", "records", "denoise", "intervals", "huber", "baseline", "softimpute", "peers",
-  "threads", "blas", "predict", "timings", "shapes", "scaling", "large", "ablation",
+  "solver", "field", "records", "denoise", "intervals", "draws", "huber", "baseline", "softimpute",
+  "peers", "threads", "blas", "predict", "timings", "shapes", "scaling", "large", "ablation",
   "pieces", "paper"
 )
 

@@ -2,20 +2,27 @@
 
 # One kernel, from the next of `numbers` in the order of kernel_numbers().
 oracle_kernel <- function(coords, layout, next_numbers) {
-  distance <- abs(outer(coords, coords, "-"))
-  constant <- next_numbers(1)
+  coords <- as.matrix(coords)
+  constant <- next_numbers(1) + next_numbers(1) * tcrossprod(coords)
   matern <- next_numbers(3)
-  u <- next_numbers(1) * distance
+  rate <- next_numbers(1)
+  metric <- next_numbers(layout[4])
+  if (layout[4] > 0) coords <- coords %*% cbind(metric, c(0, 1 / metric[1]))
+  distance <- unname(as.matrix(dist(coords)))
+  u <- rate * distance
   kernel <- constant + exp(-u) * (matern[1] + matern[2] * (1 + u) + matern[3] * (1 + u + u^2 / 3))
   for (season in seq_len(layout[1])) {
     cycle <- next_numbers(3)
     kernel <- kernel + cycle[1] * cos(cycle[2] * distance) * exp(-cycle[3] * distance)
   }
-  own <- diag(rep_len(next_numbers(layout[2]), length(coords)), length(coords))
-  kernel + own + tcrossprod(matrix(next_numbers(layout[3] * length(coords)), length(coords)))
+  own <- diag(rep_len(next_numbers(layout[2]), nrow(coords)), nrow(coords))
+  structure(
+    kernel + own + tcrossprod(matrix(next_numbers(layout[3] * nrow(coords)), nrow(coords))),
+    own = diag(own)
+  )
 }
 
-# The `signal` and the `noise` over the whole grid.
+# The `signal` and the `noise` over the whole grid, and the signal's variance that is `white`.
 oracle_covariances <- function(process, parameters = process$parameters) {
   numbers <- kernel_numbers(process$prior, parameters)
   used <- new.env()
@@ -29,7 +36,8 @@ oracle_covariances <- function(process, parameters = process$parameters) {
   kernels <- Map(oracle_kernel, coords, asplit(layout, 2), list(next_numbers))
   by_term <- split(unname(kernels), (seq_along(kernels) - 1) %/% length(coords))
   terms <- lapply(by_term, function(term) Reduce(kronecker, rev(term)))
-  list(noise = terms[[1]], signal = Reduce(`+`, terms[-1]))
+  white <- lapply(by_term[-1], function(term) c(Reduce(outer, lapply(term, attr, "own"))))
+  list(noise = terms[[1]], signal = Reduce(`+`, terms[-1]), white = Reduce(`+`, white))
 }
 
 # Each observation's position in the sorted grid.

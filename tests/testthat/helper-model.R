@@ -18,3 +18,9 @@ kronecker_expand <- function(core, factors) {
   product <- Reduce(function(left, right) kronecker(right, left), factors)
   array(product %*% c(core), unname(vapply(factors, nrow, 0L)))
 }
+
+# Every cell of the fitted grid in the units of the data, neither clamped nor blanked.
+fitted_cells <- function(fit) {
+  cells <- expand_coefficients(fit, own_sites(fit$data), integer(length(fit$ranks)))
+  restore_units(fit, cells, fit[c("center", "scale")])
+}

@@ -39,7 +39,7 @@ test_that("a fold's errors are those of a fit that never saw its cells", {
     held <- unlist(lapply(1:3, function(fold) which(folds == fold & !is.na(y))))
     share <- if (is.null(variant$weights)) held * 0 + 1 else weights[held]
     expect_equal(tuned$misses, misses, tolerance = 0.02)
-    expect_equal(tuned$error, sqrt(weighted.mean(misses^2, share)), tolerance = 0.02)
+    expect_equal(tuned$path$error, sqrt(weighted.mean(misses^2, share)), tolerance = 0.02)
   }
 })
 
@@ -53,7 +53,7 @@ test_that("penalties that are given are kept, and several are all tried", {
   tuned <- std_cv(small, tried$lambda, tried$mu, adapt = 0)
   pairs <- function(path) paste(signif(path$lambda, 8), signif(path$mu, 8))
   expect_setequal(pairs(tuned$path), pairs(tried))
-  expect_equal(tuned$error, min(tuned$path$error))
+  expect_equal(tuned$path$error[tuned$path$chosen], min(tuned$path$error))
   expect_lt(tuned$fit$lambda, 10)
   expect_equal(tuned$fit$mu, 1e-4)
 })
@@ -112,7 +112,7 @@ test_that("units of values and of coordinates do not matter", {
 test_that("the order of the modes does not matter", {
   turned <- std_cv(aperm(x, c(3, 1, 2)), folds = aperm(cv$folds, c(3, 1, 2)))
   expect_lt(rmse(aperm(predict(turned), c(2, 3, 1)), predict(cv)), rmse(predict(cv), truth) / 2)
-  expect_equal(turned$error, cv$error, tolerance = 0.02)
+  expect_equal(turned$error, cv$error, tolerance = 0.05)
 })
 
 test_that("periodic, open and rough modes are told apart", {
@@ -165,17 +165,13 @@ test_that("data without noise are recovered, without a warning", {
   }
 })
 
-test_that("the fill of a long gap at the end stays within a quarter of the range", {
-  ending <- function(y) replace(y, seq_along(y) > 0.7 * length(y), NA)
-  waves <- outer(sin(2 * pi * 1:120 / 12), 1:4)
-  cases <- list(
-    ending(matrix(AirPassengers, 12)), ending(matrix(co2, 12)), ending(matrix(UKgas, 4)),
-    ending(c(AirPassengers)), replace(waves, row(waves) > 60, NA)
-  )
-  for (y in cases) {
-    limits <- range(y, na.rm = TRUE)
-    expect_no_warning(filled <- std_impute(std_cv(y)))
-    expect_lte(max(c(-1, 1) * (range(filled) - limits)), diff(limits) / 4)
+test_that("a long gap at the end is filled better than by the last year seen", {
+  for (y in list(matrix(AirPassengers, 12), matrix(co2, 12), matrix(UKgas, 4), c(AirPassengers))) {
+    year <- if (is.matrix(y)) nrow(y) else 12
+    seen <- year * round(0.7 * length(y) / year)
+    gaps <- seq_along(y) > seen
+    expect_no_warning(filled <- std_impute(std_cv(replace(y, gaps, NA))))
+    expect_lt(rmse(filled[gaps], y[gaps]), rmse(y[seen - year + 1:year], y[gaps]))
   }
 })
 

@@ -42,7 +42,6 @@ test_that("arrays in chunks give the fit that the whole array gives", {
   for (method in list(predict, residuals, summary, std_impute, augment)) {
     expect_error(method(fit), "not in memory")
   }
-  expect_error(predict(fit, grid = list(time = 50), interval = "prediction"), "no intervals")
   expect_error(std_fit(data, 1e-3, loss = "huber"), "chunks .* does not cover Huber")
   labelled <- std_fit(1:12, 0.01, read = slice_of(x), labels = "time")
   expect_warning(predict(labelled, grid = list(lon = 1)), "no observation at \"50\"")

@@ -84,10 +84,22 @@ test_that("levels that only load differently are not scaled", {
   expect_length(std_cv(observe(low_rank(100, 60), 0.5, 0.5), labels = 1:2)$fit$scale, 1)
 })
 
-test_that("a few hundred labels a side still learn their covariance", {
-  data <- std_data(matrix(1, 400, 400), labels = 1:2)
-  identity <- complete_basis(basis_identity(), data$axes[[1]])
-  expect_true(mode_adaptation(identity, data, 1)$learns_covariance)
+test_that("one more label, on either side, does not change the error", {
+  truth <- low_rank(301, 301, 4)
+  x <- observe(truth, 0.5, 0.8)
+  errors <- vapply(list(c(300, 100), c(301, 100), c(301, 301)), function(n) {
+    part <- function(x) x[seq_len(n[1]), seq_len(n[2])]
+    # Least squares with the true rank would have this error.
+    fill_error(part(x), part(truth), labels = 1:2) / (0.5 * sqrt(4 * sum(n) / (0.2 * prod(n))))
+  }, 0)
+  expect_lt(abs(log(errors[2] / errors[1])), log(1.2))
+  expect_lt(errors[3], 1.2)
+})
+
+test_that("an image's slanted structure is followed into a hole", {
+  truth <- outer(1:50, 1:40, function(i, j) tanh((i - j) / 2) + sin((i - j) / 3))
+  x <- replace(observe(truth, 0.05, 0), row(truth) %in% 15:30 & col(truth) %in% 15:30, NA)
+  expect_lt(fill_error(x, truth), 0.1)
 })
 
 test_that("gross values are set aside, and print() says where", {

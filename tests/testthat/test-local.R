@@ -51,7 +51,7 @@ test_that("the learned variances are within 4 of the best exact deviance", {
   walk <- with_seed(1, cumsum(rnorm(150)) + rnorm(150, sd = 0.5))
   surface <- volcano[seq(1, 80, 5), seq(1, 60, 5)]
   for (x in list(replace(walk, 40:60, NA), replace(surface, row(surface) %% 3 == 0, NA))) {
-    process <- finish_process(sketch_process(std_data(x), control), control)
+    process <- finish_process(sketch_process(std_data(x), control), std_data(x), control)
     best <- optim(
       process$parameters, oracle_deviance,
       process = process, method = "BFGS", control = list(maxit = 10)
@@ -61,8 +61,7 @@ test_that("the learned variances are within 4 of the best exact deviance", {
 })
 
 test_that("a fit with a local part multiplies out, decomposes and is reproduced", {
-  truth <- with_seed(1, apply(apply(matrix(rnorm(1200), 40), 1, cumsum), 1, cumsum))
-  x <- replace(truth, with_seed(2, runif(1200)) < 0.7, NA) + 50
+  x <- replace(volcano[1:40, 1:30], with_seed(2, runif(1200)) < 0.7, NA)
   cv <- std_cv(x)
   fit <- cv$fit
   expect_output(print(cv), "Local part: [0-9]+% of the fit")

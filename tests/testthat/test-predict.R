@@ -105,7 +105,8 @@ test_that("a periodic mode repeats, with its centre", {
 
 test_that("where nothing is known there is a warning and NA", {
   outside <- transform(points[1:3, ], emission = c(350, 420, 360))
-  expect_warning(values <- predict(fit, outside), "\"emission\" was fitted from 338.5 to 401.5")
+  slopes <- function() predict(fit, outside, deriv = c(emission = 1))
+  expect_warning(values <- slopes(), "\"emission\" was fitted from 338.5 to 401.5")
   expect_equal(is.na(values), c(FALSE, TRUE, FALSE))
 
   rough <- std_fit(x, 1e-3, basis = list(emission = basis_identity()))
@@ -137,7 +138,7 @@ test_that("excluded cells and the points nearest to them are NA, without a warni
   expect_equal(is.na(predict(masked, shore)), c(TRUE, FALSE))
 })
 
-test_that("intervals take the shape of the estimate, and share its bounds and its NAs", {
+test_that("intervals take the shape of the estimate, and share its bounds", {
   cv <- std_cv(pmax(x, 4), lower = 4, adapt = 0)
   limits <- predict(cv, interval = "prediction")
   expect_equal(limits$fit, predict(cv))
@@ -145,8 +146,8 @@ test_that("intervals take the shape of the estimate, and share its bounds and it
   expect_equal(min(limits$lwr), 4)
 
   outside <- transform(points[1:2, ], emission = c(350, 420))
-  expect_warning(rows <- augment(cv, outside, interval = "prediction"), "outside that range")
-  expect_equal(is.na(rows$.lower), c(FALSE, TRUE))
+  rows <- augment(cv, outside, interval = "prediction")
+  expect_gte(min(rows$.lower), 4)
   expect_lt(rows$.fitted[1], rows$.upper[1])
 })
 
@@ -155,7 +156,7 @@ test_that("impossible requests name their cause", {
   expect_error(predict(fit, new_data = points), "new_data")
   expect_error(predict(fit, deriv = c(who = 1)), "has labels")
   expect_error(predict(fit, deriv = c(emission = 0.5)), "`deriv`")
-  expect_error(predict(fit, deriv = c(emission = 1), interval = "prediction"), "no intervals")
+  expect_error(predict(fit, deriv = c(emission = 1), interval = "prediction"), "never observed")
   expect_error(predict(fit, interval = "prediction", level = 95), "`level`")
   haar <- std_fit(x, 0.01, basis = basis_wavelet(4, moments = 1))
   expect_error(predict(haar, deriv = c(emission = 1)), "wavelet basis does not have")

@@ -174,7 +174,7 @@ test_that("where nothing is known the answer is NA, with the reason", {
   expect_warning(filled <- std_impute(fit), "no observation at \"c\"")
   expect_identical(filled, x)
   points <- data.frame(emission = c(350, 500), excitation = "a")
-  expect_warning(values <- predict(fit, points), "outside")
+  expect_warning(values <- predict(fit, points, deriv = c(emission = 1)), "outside")
   expect_identical(is.na(values), c(FALSE, TRUE))
 })
 

@@ -62,7 +62,8 @@ test_that("what a summary does not cover is refused by name", {
   }
   expect_error(fit_with(loss = "huber"), "does not cover Huber's loss")
   expect_error(fit_with(lower = 0), "does not cover `lower`")
-  expect_error(predict(fit_with(), interval = "prediction"), "more than the fit's `memory`")
+  fine <- list(seq(1, 60, 0.01), seq(1, 50, 0.1))
+  expect_error(predict(fit_with(), grid = fine, se.fit = TRUE), "more than the fit's `memory`")
 })
 
 test_that("the held-out error from summaries is that of the held-out cells", {

@@ -86,17 +86,56 @@ double reach_along(const Mask& mask, const Flags& shaped, Index mode) {
   return 2 * share * (1 - share) * pairs / one;
 }
 
-Shapes shapes_of(const Mask& mask, const Flags& flags) {
+// By cell of the grid, how far a flagged one lies beyond its fibre's last observation, if the run
+// that it is in has at least `shortest` levels.
+std::vector<Index> levels_beyond(const Mask& mask, const Flags& flags, const End& end,
+                                 double shortest) {
+  std::vector<Index> beyond(flags.size());
+  for_each_fibre(mask.shape, end.mode, [&](Index first, Index /*step*/) {
+    const InwardFibre fibre(mask.shape, end, first);
+    Index run = 0;
+    while (run < fibre.extent && mask.cells[fibre.cell(run)] != Cell::kObserved) ++run;
+    if (run == fibre.extent || static_cast<double>(run) < shortest) return;
+    for (Index depth = 0; depth < run; ++depth)
+      beyond[fibre.cell(depth)] = flags[fibre.cell(depth)] != 0 ? run - depth : 0;
+  });
+  return beyond;
+}
+
+void find_end(const Mask& mask, const Flags& flags, double shortest, Shapes& shapes) {
+  Index most = (count(shapes.cells) - 1) / 2;
+  for (Index k = 0; k < count(mask.shape); ++k) {
+    for (const bool last : {true, false}) {
+      if (!mask.ordered[k]) continue;
+      const std::vector<Index> beyond = levels_beyond(mask, flags, {k, last}, shortest);
+      const Index cells = count(beyond) - std::count(beyond.begin(), beyond.end(), 0);
+      if (cells <= most) continue;
+      most = cells;
+      shapes.end = {k, last};
+      shapes.beyond.clear();
+      for (const Index cell : shapes.cells) shapes.beyond.push_back(beyond[cell]);
+    }
+  }
+}
+
+Shapes shapes_of(const Mask& mask, const Flags& flags, double shortest) {
   Shapes shapes;
   for (Index i = 0; i < count(flags); ++i) {
     if (flags[i] != 0) shapes.cells.push_back(i);
   }
   if (shapes.cells.empty()) return shapes;
   for (Index k = 0; k < count(mask.shape); ++k) shapes.reach.push_back(reach_along(mask, flags, k));
+  find_end(mask, flags, shortest, shapes);
   return shapes;
 }
 
 }  // namespace
+
+InwardFibre::InwardFibre(const Shape& shape, const End& end, Index any_cell)
+    : step(cell_count(Shape(shape.begin(), shape.begin() + end.mode))), extent(shape[end.mode]) {
+  outermost = any_cell + ((end.last ? extent - 1 : 0) - any_cell / step % extent) * step;
+  if (end.last) step = -step;
+}
 
 // Past the empty slices, a gap has a shape if it lies in a run too long to be chance.
 GapPattern describe_gaps(Mask mask) {
@@ -104,7 +143,7 @@ GapPattern describe_gaps(Mask mask) {
   constexpr double kHighestRate = 1 - 1e-9;  // keeps its logarithm from being zero
   GapPattern pattern;
   for (Index k = 0; k < count(mask.shape); ++k) {
-    pattern.kinds.push_back(shapes_of(mask, flag_empty_slices(mask, k)));
+    pattern.kinds.push_back(shapes_of(mask, flag_empty_slices(mask, k), 1));
   }
   for (const Shapes& slices : pattern.kinds) {
     for (const Index cell : slices.cells) mask.cells[cell] = Cell::kAbsent;
@@ -116,7 +155,7 @@ GapPattern describe_gaps(Mask mask) {
   const double shortest = std::max(2.0, std::log(kTooUnlikely) / std::log(rate));
   Flags runs(gaps.size());
   for (Index k = 0; k < count(mask.shape); ++k) flag_runs(mask, k, shortest, runs);
-  pattern.kinds.push_back(shapes_of(mask, runs));
+  pattern.kinds.push_back(shapes_of(mask, runs, shortest));
   pattern.scattered = std::count(gaps.begin(), gaps.end(), 1) - count(pattern.kinds.back().cells);
   return pattern;
 }

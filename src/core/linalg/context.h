@@ -17,7 +17,7 @@ class Blas {
   virtual bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const = 0;
   // Overwrites the lower triangle with its Cholesky factor. False unless positive definite.
   virtual bool cholesky(Matrix& matrix) const = 0;
-  virtual void solve_transposed_lower(const Matrix& lower, Matrix& right) const = 0;
+  virtual void solve_lower(const Matrix& lower, Matrix& right, bool transposed) const = 0;
 };
 
 // What multiplies and decomposes matrices. With kKernel, Eigen does the decompositions.

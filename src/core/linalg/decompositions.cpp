@@ -83,8 +83,13 @@ Vector least_squares(const Matrix& matrix, const Vector& right) {
   return Eigen::HouseholderQR<Matrix>(matrix).solve(right);
 }
 
+void solve_lower(const Context& context, const Matrix& lower, Matrix& right) {
+  if (context.backend == Backend::kBlas) return context.blas.solve_lower(lower, right, false);
+  lower.triangularView<Eigen::Lower>().solveInPlace(right);
+}
+
 void solve_transposed_lower(const Context& context, const Matrix& lower, Matrix& right) {
-  if (context.backend == Backend::kBlas) return context.blas.solve_transposed_lower(lower, right);
+  if (context.backend == Backend::kBlas) return context.blas.solve_lower(lower, right, true);
   lower.transpose().triangularView<Eigen::Upper>().solveInPlace(right);
 }
 

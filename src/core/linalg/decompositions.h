@@ -29,7 +29,8 @@ Vector solve_positive(const Matrix& matrix, const Vector& right);
 // The x that minimises |matrix * x - right|, for a matrix of full column rank.
 Vector least_squares(const Matrix& matrix, const Vector& right);
 
-// Overwrites `right` with the solution x of lower' * x = right.
+// These overwrite `right` with the solution x of lower * x = right, and of lower' * x = right.
+void solve_lower(const Context& context, const Matrix& lower, Matrix& right);
 void solve_transposed_lower(const Context& context, const Matrix& lower, Matrix& right);
 
 // The solution x of x * T = right, where T is symmetric, tridiagonal and diagonally dominant.

@@ -31,16 +31,37 @@ double likely_shortfall(const Vector& before, const Vector& after, double thresh
   return std::max(0.0, (now.min(1) + now - relative(before)).maxCoeff() - 1);
 }
 
+// Fixed by `seed`, and the same for every compiler.
+void fill_at_random(MatrixOut columns, Index seed) {
+  std::minstd_rand engine(static_cast<unsigned>(seed));
+  for (Index j = 0; j < columns.cols(); ++j) {
+    for (Index i = 0; i < columns.rows(); ++i)
+      columns(i, j) = static_cast<double>(engine()) / std::minstd_rand::max() - 0.5;
+  }
+}
+
 }  // namespace
+
+// Subspace iteration, with a slight shift that keeps the random start where the matrix has nothing.
+Spectrum leading_directions(const Context& context, const Operand& matrix, Index width) {
+  constexpr int kSteps = 4;         // the caller refines them in any case
+  constexpr double kShift = 1e-12;  // well above rounding
+  Matrix vectors(matrix.rows, width);
+  fill_at_random(vectors, width);
+  for (int step = 0; step < kSteps; ++step) {
+    const Matrix image = multiply(context, matrix, multiply(context, transposed(matrix), vectors));
+    vectors = orthonormalise(context, image + kShift * image.norm() * vectors);
+  }
+  const Matrix image = multiply(context, transposed(matrix), vectors);
+  const Spectrum small = symmetric_eigen(context, gram(context, transposed(image)));
+  return {small.values, multiply(context, vectors, small.vectors)};
+}
 
 // Pads with fixed pseudo-random columns.
 void Subspace::widen(Index width) {
   const Index known = vectors_.cols();
   vectors_.conservativeResize(Eigen::NoChange, width);
-  std::minstd_rand engine(static_cast<unsigned>(known + 1));
-  for (Index i = vectors_.rows() * known; i < vectors_.size(); ++i) {
-    vectors_(i) = static_cast<double>(engine()) / std::minstd_rand::max() - 0.5;
-  }
+  if (width > known) fill_at_random(vectors_.rightCols(width - known), known + 1);
   if (width > known) vectors_ = orthonormalise(context_, vectors_);
 }
 

@@ -5,6 +5,9 @@
 
 namespace smoothtucker {
 
+// Roughly the first `width` eigenpairs of matrix * matrix'. Past its rank, the vectors are random.
+Spectrum leading_directions(const Context& context, const Operand& matrix, Index width);
+
 // Follows the singular vectors above a threshold, on the short side of a wide matrix that changes a
 // little at a time. While they are few, refining the last ones replaces the full decomposition: the
 // two agree at a fixed point, and the duality gap does not rely on it.

@@ -8,6 +8,12 @@
 
 namespace smoothtucker {
 
+// Up to this many observations are a single group.
+constexpr Index kMostExact = 256;
+
+// A permutation of 0 to n - 1 that depends on n alone.
+Shape random_order(Index n);
+
 struct Conditional {
   Shape members;  // first the observations that are given, then the targets
   Index given;
@@ -18,11 +24,6 @@ struct Conditional {
 
 // Every observation, with a row of `places`, is the target of one. If there are few, that is exact.
 std::vector<Conditional> plan_conditionals(Executor& executor, const Matrix& places);
-
-// About `most` of them, spread over the grid, whose targets are among the observations from `known`
-// onwards and whose conditions are among the earlier ones.
-std::vector<Conditional> plan_predictions(Executor& executor, const Matrix& places, Index known,
-                                          Index most);
 
 // At most `most` of them, from all stages. Fine stages have more, but not in full proportion.
 std::vector<Conditional> sample_conditionals(std::vector<Conditional> all, Index most);

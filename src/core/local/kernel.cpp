@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "local/plane.h"
 #include "runtime/lanes.h"
 
 namespace smoothtucker {
@@ -87,6 +88,7 @@ void add_season_gradient(const Season& season, const Vector& coords, const Matri
 Kernel Kernel::zero() const {
   Kernel zeros;
   zeros.seasons.resize(seasons.size());
+  zeros.metric.setZero(metric.size());
   zeros.own.setZero(own.size());
   zeros.loadings.setZero(loadings.rows(), loadings.cols());
   return zeros;
@@ -94,8 +96,10 @@ Kernel Kernel::zero() const {
 
 Kernel& Kernel::operator+=(const Kernel& other) {
   constant += other.constant;
+  trend += other.trend;
   matern += other.matern;
   rate += other.rate;
+  metric += other.metric;
   for (Index h = 0; h < count(seasons); ++h) {
     seasons[h].weight += other.seasons[h].weight;
     seasons[h].frequency += other.seasons[h].frequency;
@@ -107,10 +111,14 @@ Kernel& Kernel::operator+=(const Kernel& other) {
 }
 
 Matrix covariances(const Kernel& kernel, const Levels& levels) {
-  const Vector& coords = levels.coords;
+  const Vector coords = levels.coords.col(0);
   Matrix table = Matrix::Constant(coords.size(), coords.size(), kernel.constant);
+  if (kernel.trend > 0)
+    table.noalias() += kernel.trend * levels.coords.lazyProduct(levels.coords.transpose());
   const Eigen::Vector3d p = kernel.polynomial();
-  if (kernel.is_smooth()) {
+  if (kernel.is_planar()) {
+    add_planar_covariances(kernel, levels.coords, table);
+  } else if (kernel.is_smooth()) {
     for_each_decay(coords, kernel.rate, [&](Index j, const double* decay) {
       run_in_lanes(j, [decay, rate = kernel.rate, x = coords.data(), at = coords[j],
                        out = &table(0, j), p0 = p[0], p1 = p[1], p2 = p[2]](Index i) {
@@ -162,10 +170,16 @@ void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& weig
   const Matrix pairs = weights + weights.transpose();
   const double diagonal = weights.trace();
   gradient.constant += weights.sum();
-  if (kernel.is_smooth()) add_matern_gradient(kernel, levels.coords, pairs, gradient);
+  if (kernel.trend > 0)
+    gradient.trend += levels.coords.cwiseProduct(weights.lazyProduct(levels.coords)).sum();
+  if (kernel.is_planar()) {
+    add_planar_gradient(kernel, levels.coords, pairs, gradient);
+  } else if (kernel.is_smooth()) {
+    add_matern_gradient(kernel, levels.coords.col(0), pairs, gradient);
+  }
   gradient.matern.array() += diagonal;
   for (Index h = 0; h < count(kernel.seasons); ++h) {
-    add_season_gradient(kernel.seasons[h], levels.coords, pairs, gradient.seasons[h]);
+    add_season_gradient(kernel.seasons[h], levels.coords.col(0), pairs, gradient.seasons[h]);
     gradient.seasons[h].weight += diagonal;
   }
   const Matrix by_loading = pairs.lazyProduct(loadings_at(kernel, levels));

@@ -15,16 +15,21 @@ struct Season {
   double damping;
 };
 
-// The covariance between levels i and j of one mode, which lie d apart, as a mixture:
+// The covariance between levels i and j of one mode, which lie d apart at x_i and x_j, as a
+// mixture:
 //
-//   constant + sum_p matern[p] * M_p(rate * d) + the seasons + own[i] * (i == j) + (L L')_ij,
+//   constant + trend * x_i * x_j + sum_p matern[p] * M_p(rate * d) + the seasons
+//     + own[i] * (i == j) + (L L')_ij,
 //
 // where M_0, M_1 and M_2 are Matern's correlations with 0, 1 and 2 derivatives. Its derivatives by
-// each of these numbers are held in the same form.
+// each of these numbers are held in the same form. The levels of a mode lie on a line, or else on a
+// plane, where they have no seasons and plane.h gives the distance.
 struct Kernel {
   double constant = 0;
+  double trend = 0;
   Eigen::Vector3d matern = Eigen::Vector3d::Zero();
   double rate = 0;
+  Vector metric;  // on a plane, its stretch and its shear
   std::vector<Season> seasons;
   Vector own;       // by level, or one for all
   Matrix loadings;  // L, with a row per level and perhaps no column
@@ -34,6 +39,7 @@ struct Kernel {
   Eigen::Vector3d polynomial() const {
     return {matern.sum(), matern[1] + matern[2], matern[2] / 3};
   }
+  bool is_planar() const { return metric.size() > 0; }
   bool is_smooth() const { return matern.sum() > 0; }
   bool is_constant() const {
     return !is_smooth() && seasons.empty() && own.isZero(0) && loadings.size() == 0;
@@ -43,10 +49,10 @@ struct Kernel {
   Kernel& operator+=(const Kernel& other);
 };
 
-// Some levels of a mode, in ascending order, and their coordinates.
+// Some levels of a mode, in ascending order, and a row of coordinates for each.
 struct Levels {
   Shape index;
-  Vector coords;
+  Matrix coords;
 };
 
 Matrix covariances(const Kernel& kernel, const Levels& levels);
@@ -65,8 +71,8 @@ struct KernelMoments {
 
 KernelMoments moments_of(const Kernel& kernel, const Vector& coords);
 
-// The covariances of all the levels, whose `coords` ascend, at a cost linear in their number.
-SharedMap covariance_map(const Kernel& kernel, const Vector& coords);
+// The covariances of all the levels, at a cost about linear in their number.
+SharedMap covariance_map(const Kernel& kernel, const Matrix& coords);
 
 }  // namespace smoothtucker
 

@@ -24,7 +24,7 @@ class TermCovariance {
     Index stride = 1;
     for (Index k = 0; k < count(term); ++k) {
       strides_.push_back(term[k].is_constant() ? 0 : stride);
-      if (!term[k].is_constant()) stride *= process.coords[k].size();
+      if (!term[k].is_constant()) stride *= process.coords[k].rows();
       for (Index i = 0; i < sample.size(); ++i) cells_[i] += strides_[k] * sample.levels(i, k);
     }
   }
@@ -72,7 +72,7 @@ class TermCovariance {
 Vector field_of(std::vector<TermCovariance>& terms, const Process& process, const Sample& sample,
                 const Vector& alpha, const Vector& white) {
   Shape shape;
-  for (const Vector& coords : process.coords) shape.push_back(coords.size());
+  for (const Matrix& coords : process.coords) shape.push_back(coords.rows());
   Vector field = Vector::Zero(cell_count(shape));
   for (TermCovariance& term : terms) term.add_on_grid(alpha, shape, field);
   for (Index i = 0; i < sample.size(); ++i) {
@@ -132,11 +132,10 @@ Kriging krige(const Context& context, const Process& process, const Sample& samp
     terms.emplace_back(context, process, process.terms[t], sample);
   const Precision precision(context, process, sample, groups);
   Vector noise(sample.size());
-  Vector white = Vector::Zero(sample.size());  // the other terms' share that is noise too
+  Vector white(sample.size());
   for (Index i = 0; i < sample.size(); ++i) {
     noise[i] = sample.noise(process, i);
-    for (Index t = 1; t < count(process.terms); ++t)
-      white[i] += sample.own_variance(process.terms[t], i);
+    white[i] = sample.white(process, i);
   }
   const auto total_covariance = [&](const Vector& alpha) {
     Vector image = noise.cwiseProduct(alpha);

@@ -11,7 +11,7 @@ using Term = std::vector<Kernel>;
 // A Gaussian process on a grid: a sum of independent terms. The first is the noise, whose kernels
 // have only their own variances.
 struct Process {
-  std::vector<Vector> coords;  // by mode, ascending
+  std::vector<Matrix> coords;  // by mode, a row for each level. Along a line they ascend
   std::vector<Term> terms;
 };
 
@@ -26,6 +26,12 @@ struct Sample {
   double own_variance(const Term& term, Index i) const {
     double variance = 1;
     for (Index k = 0; k < count(term); ++k) variance *= term[k].own_at(levels(i, k));
+    return variance;
+  }
+  // What the terms other than the noise have that is white in every mode, and so is noise too.
+  double white(const Process& process, Index i) const {
+    double variance = 0;
+    for (Index t = 1; t < count(process.terms); ++t) variance += own_variance(process.terms[t], i);
     return variance;
   }
   // Exact data would otherwise drive it to where rounding decides the fit. Values are of order 1.

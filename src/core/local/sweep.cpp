@@ -1,7 +1,7 @@
 #include <cmath>
 #include <utility>
 
-#include "local/kernel.h"
+#include "local/plane.h"
 #include "runtime/lanes.h"
 
 namespace smoothtucker {
@@ -113,8 +113,9 @@ void Sweep::multiply_fibres(const Fibres& fibres) const {
   double variance = kernel_.matern.sum();
   for (const Season& season : kernel_.seasons) variance += season.weight;
   const Vector shared = kernel_.constant * (in * Vector::Ones(rows()));
+  const Vector slope = kernel_.trend * (in * coords_);
   for (Index j = 0; j < rows(); ++j)
-    out.col(j) = shared + (variance + kernel_.own_at(j)) * in.col(j);
+    out.col(j) = shared + coords_[j] * slope + (variance + kernel_.own_at(j)) * in.col(j);
   if (kernel_.loadings.size() > 0) out += (in * kernel_.loadings) * kernel_.loadings.transpose();
   for (const bool forwards : {true, false}) {
     if (kernel_.is_smooth()) add_materns(fibres, forwards);
@@ -140,10 +141,11 @@ void Sweep::apply(const Context& context, const Operand& in, Destination out) co
 
 }  // namespace
 
-SharedMap covariance_map(const Kernel& kernel, const Vector& coords) {
+SharedMap covariance_map(const Kernel& kernel, const Matrix& coords) {
+  if (kernel.is_planar()) return lattice_map(kernel, coords);
   constexpr Index kMostDense = 100;  // levels, up to which a matrix product is faster
-  const auto sweep = std::make_shared<Sweep>(kernel, coords);
-  return coords.size() <= kMostDense ? matrix_map(sweep->matrix()) : sweep;
+  const auto sweep = std::make_shared<Sweep>(kernel, coords.col(0));
+  return coords.rows() <= kMostDense ? matrix_map(sweep->matrix()) : sweep;
 }
 
 }  // namespace smoothtucker

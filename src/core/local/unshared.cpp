@@ -25,7 +25,7 @@ std::vector<double> white_across(const Process& process, const Sample& sample, I
 
 Vector by_level(const Context& context, const Process& process, Index mode,
                 const std::vector<double>& across) {
-  const Index extent = process.coords[mode].size();
+  const Index extent = process.coords[mode].rows();
   Matrix covariance = Matrix::Zero(extent, extent);
   Vector noise = Vector::Constant(extent, Sample::kLeastNoise);
   for (Index t = 0; t < count(across); ++t) {

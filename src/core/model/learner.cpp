@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/robust.h"
+#include "model/turns.h"
 
 namespace smoothtucker {
 
@@ -176,10 +177,61 @@ void Learner::grow(Index mode) {
   update([](Index /*mode*/) { return 1.0; });
 }
 
+// Too long for a dense covariance (turns.h). Labels beside longer labels join in, unless there are
+// so many fibres for each that their covariance is well determined.
+bool Learner::is_long(Index mode) const {
+  constexpr Index kFibresPerLabel = 8;  // with more, the two ways gave about the same error
+  const auto length = [&](Index k) {
+    const ModePrior& prior = model_.modes[k];
+    return prior.option().learns_covariance ? std::min(prior.size(), data_->shape()[k]) : 0;
+  };
+  const auto is_labels = [&](Index k) { return model_.modes[k].option().largest.is_identity(); };
+  const Index fibres = cell_count(data_->shape()) / data_->shape()[mode];
+  const bool joins = is_labels(mode) && fibres < kFibresPerLabel * length(mode);
+  for (Index k = 0; k < count(model_.modes); ++k) {
+    if (length(k) > model_.modes[k].option().most_dense && (k == mode || (joins && is_labels(k))))
+      return true;
+  }
+  return false;
+}
+
+// The least variance of a direction is that at which the fit keeps a tenth of what it sees there.
+Matrix Learner::directions_taken(Index mode) {
+  constexpr double kLeastSignal = 0.1;
+  const double signal = model_.evidence->amplitude() * model_.basis_variance();
+  const double per_level = data_->totals().weight / static_cast<double>(data_->shape()[mode]);
+  const double least = kLeastSignal * model_.evidence->noise() / (per_level * signal);
+  Turn turn = take_turn(context_, *model_.fit, mode, model_.alive, least);
+  model_.alive = turn.alive;
+  return std::move(turn.directions);
+}
+
+// Returns the modes that have had their update for this round: all the long ones but a free one
+// that has a spectrum to learn.
+Shape Learner::pass_turn(Index round) {
+  Shape modes;
+  for (Index k = 0; k < count(model_.modes); ++k) {
+    if (is_long(k)) modes.push_back(k);
+  }
+  Index first = 0;
+  for (const Index k : modes) first = std::max(first, model_.modes[k].option().spectrum_rounds);
+  Shape done;
+  for (const Index k : modes) {
+    ModePrior& prior = model_.modes[k];
+    const bool is_free = round < first || k == modes[(round - first) % count(modes)];
+    if (!is_free || prior.is_confined() || prior.option().largest.is_identity()) done.push_back(k);
+    if (is_free && prior.is_confined()) prior.release();
+    if (!is_free && !prior.is_confined()) prior.confine(context_, directions_taken(k));
+  }
+  return done;
+}
+
 void Learner::adapt(Index round) {
+  const Shape done = pass_turn(round);
   update([&](Index k) {
     ModePrior& prior = model_.modes[k];
-    const bool spectrum = round < prior.option().spectrum_rounds;
+    if (std::count(done.begin(), done.end(), k) > 0) return 1.0;
+    const bool spectrum = round < prior.option().spectrum_rounds || is_long(k);
     if (!spectrum && !prior.option().learns_covariance) return 1.0;
     const ModeEvidence evidence = model_.evidence->along(context_, k, spectrum);
     return spectrum ? prior.adapt_spectrum(context_, evidence)

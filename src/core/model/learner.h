@@ -11,6 +11,7 @@ struct GaussianModel {
   double amplitude = 1;  // the variance of each coefficient
   double noise = 0;      // the variance of an observation of weight 1
   LossChoice loss;
+  Index alive = 0;  // the components that the last turn of the long modes found
 
   std::shared_ptr<const Estimate> fit;
   std::shared_ptr<const Evidence> evidence;  // of that fit
@@ -61,6 +62,9 @@ class Learner {
   Solver& solver(const SchattenNorm& norm);
   void discard_solver();
   void update(const std::function<double(Index mode)>& update_mode);
+  bool is_long(Index mode) const;
+  Matrix directions_taken(Index mode);
+  Shape pass_turn(Index round);
   void set_aside_outliers();
   double residual_squares() const;
 

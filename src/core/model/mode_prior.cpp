@@ -1,6 +1,7 @@
 #include "model/mode_prior.h"
 
 #include <cmath>
+#include <utility>
 
 #include "basis/trigonometric.h"
 #include "model/decay_fit.h"
@@ -129,6 +130,17 @@ double ModePrior::adapt_covariance(const Context& context, const ModeEvidence& e
   const Matrix root =
       whiten.asDiagonal() * cholesky(context, evidence.observed + kPriorFibres * unadapted);
   return set_transform(multiply(context, current, root));
+}
+
+void ModePrior::confine(const Context& context, const Matrix& directions) {
+  unconfined_ = recipe_.transform;
+  set_transform(unconfined_ ? multiply(context, *unconfined_, directions) : directions);
+  confined_ = true;
+}
+
+void ModePrior::release() {
+  recipe_.transform = std::exchange(unconfined_, std::nullopt);
+  confined_ = false;
 }
 
 }  // namespace smoothtucker

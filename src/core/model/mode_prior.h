@@ -16,6 +16,8 @@ struct BasisOption {
   // unobserved levels as about the others. Later ones may learn any mixing of the functions.
   Index spectrum_rounds;
   bool learns_covariance;
+  // With more functions and levels than this, a mode learns its covariance in a few directions.
+  Index most_dense;
 
   // Without a steep decay the size is what makes the basis smooth. The evidence cannot tell how
   // wildly a large one would swing inside the gaps, so the folds choose.
@@ -49,6 +51,11 @@ class ModePrior {
   void drop_idle_functions(const ModeEvidence& evidence);
   double adapt_spectrum(const Context& context, const ModeEvidence& evidence);
   double adapt_covariance(const Context& context, const ModeEvidence& evidence);
+  // Keeps only the given directions among the functions, which are the columns of a square root of
+  // their covariance. release() gives the others back.
+  void confine(const Context& context, const Matrix& directions);
+  void release();
+  bool is_confined() const { return confined_; }
 
   // The variance of a cell when every coefficient has variance 1.
   double variance() const;
@@ -64,6 +71,8 @@ class ModePrior {
 
   const BasisOption* option_;
   Recipe recipe_;
+  bool confined_ = false;
+  std::optional<Matrix> unconfined_;  // the transform before that
 };
 
 }  // namespace smoothtucker

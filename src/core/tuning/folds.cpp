@@ -54,7 +54,9 @@ class FoldDrawer {
     while (count(folds_) < plan.folds) {
       folds_.emplace_back();
       for (const Shapes& kind : gaps.kinds) {
-        if (!kind.cells.empty()) copy_shapes(kind, quota(count(kind.cells)));
+        double wanted = quota(count(kind.cells));
+        if (kind.end) wanted = copy_shapes(kind, wanted, true);
+        if (wanted > 0) copy_shapes(kind, wanted, false);
       }
       scatter(std::lround(quota(gaps.scattered)));
       if (folds_.back().empty()) scatter(std::lround(std::max(size, 1.0)));
@@ -74,9 +76,17 @@ class FoldDrawer {
     folds_.back().push_back(cell);
   }
 
-  Pieces shifted_pieces(const Shapes& shapes, const Shape& tile);
+  // What a fold may hide of a fibre, by depth from its end: it hides all that lies outside `fresh`
+  // without scoring it, and nothing from `kept` inwards.
+  struct Tail {
+    Index fresh;
+    Index kept;
+  };
+
+  Tail tail_of(const InwardFibre& fibre) const;
+  Pieces shifted_pieces(const Shapes& shapes, const Shape& tile, bool at_end);
   bool is_welcome(const Cells& piece) const;
-  void copy_shapes(const Shapes& shapes, double wanted);
+  double copy_shapes(const Shapes& shapes, double wanted, bool at_end);
   void scatter(Index wanted);
 
   const Mask& mask_;
@@ -87,9 +97,25 @@ class FoldDrawer {
   Index observed_;
 };
 
-// The observed cells under the shapes after a random cyclic shift, by tile, in random order.
-FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape& tile) {
+// The first fold to cut a fibre short may leave it one observation, and later ones leave it half.
+// No fold cuts it twice.
+FoldDrawer::Tail FoldDrawer::tail_of(const InwardFibre& fibre) const {
+  Cells depths;
+  for (Index depth = 0; depth < fibre.extent; ++depth) {
+    if (mask_.cells[fibre.cell(depth)] == Cell::kObserved) depths.push_back(depth);
+  }
+  const auto fresh = std::find_if(depths.begin(), depths.end(),
+                                  [&](Index depth) { return last_fold_[fibre.cell(depth)] < 0; });
+  if (fresh == depths.end() || last_fold_[fibre.cell(depths[0])] == fold()) return {0, 0};
+  return {*fresh, fresh == depths.begin() ? depths.back() : depths[depths.size() / 2]};
+}
+
+// The observed cells under the shapes after a random cyclic shift, by tile, in random order. If
+// `at_end`, they do not move along their end's mode but inwards, onto the outermost observations.
+FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape& tile,
+                                              bool at_end) {
   const Shape& grid = mask_.shape;
+  const End end = shapes.end.value_or(End{});
   Shape shift;
   for (Index k = 0; k < count(grid); ++k) {
     shift.push_back(std::isfinite(shapes.reach[k]) ? below(grid[k]) : 0);
@@ -97,17 +123,32 @@ FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape&
   const std::uint64_t scramble = engine_() | 1U;
   const std::uint64_t offset = engine_();
   Pieces pieces;
-  for (Index rest : shapes.cells) {
+  std::map<Index, Tail> tails;
+  for (Index i = 0; i < count(shapes.cells); ++i) {
     Index cell = 0;
     Index piece = 0;
-    for (Index k = 0, step = 1; k < count(grid); step *= grid[k], rest /= grid[k], ++k) {
+    for (Index k = 0, step = 1, rest = shapes.cells[i]; k < count(grid);
+         step *= grid[k], rest /= grid[k], ++k) {
       const Index level = (rest % grid[k] + shift[k]) % grid[k];
       cell += step * level;
-      piece += step * (level / tile[k]);
+      if (!at_end || k != end.mode) piece += step * (level / tile[k]);
     }
-    if (mask_.cells[cell] != Cell::kObserved || last_fold_[cell] == fold()) continue;
     const std::uint64_t key = static_cast<std::uint64_t>(piece) * scramble + offset;
-    pieces[(key ^ (key >> 32U)) * scramble].push_back(cell);
+    const auto add = [&](Index hidden) {
+      if (mask_.cells[hidden] == Cell::kObserved && last_fold_[hidden] != fold())
+        pieces[(key ^ (key >> 32U)) * scramble].push_back(hidden);
+    };
+    if (!at_end) {
+      add(cell);
+    } else if (shapes.beyond[i] > 0) {
+      const InwardFibre fibre(grid, end, cell);
+      const auto [entry, is_new] = tails.try_emplace(fibre.outermost);
+      if (is_new) entry->second = tail_of(fibre);
+      const auto [fresh, kept] = entry->second;
+      for (Index depth = 0; is_new && fresh < kept && depth < fresh; ++depth)
+        add(fibre.cell(depth));
+      if (fresh + shapes.beyond[i] <= kept) add(fibre.cell(fresh + shapes.beyond[i] - 1));
+    }
   }
   return pieces;
 }
@@ -121,16 +162,17 @@ bool FoldDrawer::is_welcome(const Cells& piece) const {
 
 // Whole tiles are taken, so dense gaps are thinned without losing their shape. The tile that would
 // pass the quota is taken by lot, lest a rare kind of gap weigh more in the folds than it should.
-void FoldDrawer::copy_shapes(const Shapes& shapes, double wanted) {
+// Returns how many cells are still wanted.
+double FoldDrawer::copy_shapes(const Shapes& shapes, double wanted, bool at_end) {
   constexpr Index kLeastAttempts = 8;
-  constexpr Index kTilesAtLeast =
-      4;                            // no tile may hold more than one over this of the observations
-  constexpr double kMainKind = 16;  // a quota above one over this is half of a fold or more
+  constexpr Index kTilesAtLeast = 4;  // no tile holds more than one over this of the observations
+  constexpr double kMainKind = 16;    // a quota above one over this is half of a fold or more
   Shape tile = tile_for(shapes, mask_.shape);
-  const Index attempts = kLeastAttempts + 2 * count(mask_.cells) / count(shapes.cells);
+  const Index attempts =
+      kLeastAttempts + (at_end ? 0 : 2 * count(mask_.cells) / count(shapes.cells));
   for (Index attempt = 0; attempt < attempts; ++attempt) {
-    for (const auto& [key, piece] : shifted_pieces(shapes, tile)) {
-      if (kTilesAtLeast * count(piece) > observed_ && shrink_tile(shapes, tile)) break;
+    for (const auto& [key, piece] : shifted_pieces(shapes, tile, at_end)) {
+      if (!at_end && kTilesAtLeast * count(piece) > observed_ && shrink_tile(shapes, tile)) break;
       if (!is_welcome(piece)) continue;
       const auto size = static_cast<double>(count(piece));
       const bool is_main_kind =
@@ -139,9 +181,10 @@ void FoldDrawer::copy_shapes(const Shapes& shapes, double wanted) {
         for (const Index cell : piece) hide(cell);
       }
       wanted -= size;
-      if (wanted <= 0) return;
+      if (wanted <= 0) return 0;
     }
   }
+  return wanted;
 }
 
 void FoldDrawer::scatter(Index wanted) {

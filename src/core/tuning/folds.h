@@ -12,8 +12,9 @@ struct FoldPlan {
 };
 
 // The observed cells that each fold hides. Folds imitate the gaps: shaped ones are copied to other
-// places, and scattered cells are added, in the proportions that the gaps have. Two folds share
-// cells only where their shapes cross.
+// places, and scattered cells are added, in the proportions that the gaps have. Gaps at the ends
+// of fibres are copied to the ends of what is observed, so that the folds extrapolate as the fit
+// must. Two folds share cells only where their shapes cross, or one forecasts from further back.
 std::vector<std::vector<Index>> draw_folds(const Mask& mask, const FoldPlan& plan);
 
 }  // namespace smoothtucker

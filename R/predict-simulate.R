@@ -1,0 +1,50 @@
+#' Draw new observations jointly
+#'
+#' Draws what might be observed at many places at once, given the data. Errors at near places go
+#' together, so a draw is a plausible map or curve. Compute any summary on each draw, such as the
+#' mean over a region or the height of a peak, and their spread is its uncertainty.
+#'
+#' Each draw is the fit, plus an error of the underlying function, plus noise: see [std_intervals].
+#' Draws respect `lower` and `upper`, and are `NA` where [predict()][predict.std_fit()] is.
+#'
+#' @inheritParams predict.std_fit
+#' @param nsim A whole number: how many draws.
+#' @param seed A whole number, which leaves R's random number stream as it was, or `NULL` to draw
+#'   from that stream.
+#' @return A data frame with a column for each draw, `sim_1`, `sim_2` and so on. Its rows are those
+#'   of `newdata` or of the table that was fitted, or else the cells of the array in their order.
+#' @seealso [std_impute()], whose `draws` keep the observed values and the class of the input.
+#' @examples
+#' x <- volcano[seq(1, 87, 2), seq(1, 61, 2)]
+#' x[15:22, 10:17] <- NA
+#' draws <- simulate(std_cv(x), 200, seed = 1, grid = list(mode1 = 15:22, mode2 = 10:17))
+#' quantile(colMeans(draws), c(0.05, 0.95)) # the mean height in the hole
+#' @importFrom stats simulate
+#' @export
+simulate.std_fit <- function(object, nsim = 1, seed = NULL, newdata = NULL, grid = NULL, ...) {
+  check_dots_empty(...)
+  check_number(nsim, "nsim", min = 1, max = .Machine$integer.max, whole = TRUE)
+  fit <- as_fit(object)
+  target <- prediction_target(fit$data, newdata, grid)
+  sites <- reach_sites(fit, target$at, target$crossed)
+  warn_unknown(fit, sites)
+  draws <- with_seed(seed, draw_at_sites(object, sites, nsim))
+  columns <- lapply(draws, function(draw) as.vector(target$shape(draw)))
+  list2DF(stats::setNames(columns, paste0("sim_", seq_len(nsim))))
+}
+
+#' @rdname simulate.std_fit
+#' @export
+simulate.std_cv <- simulate.std_fit
+
+# A list of `count` draws, each like the result of evaluate_fit().
+draw_at_sites <- function(object, sites, count) {
+  fit <- as_fit(object)
+  estimate <- evaluate_fit(fit, sites)
+  if (length(estimate) == 0) {
+    return(rep(list(estimate), count))
+  }
+  model <- error_model(object)
+  draws <- as_observations(draw_observations(model, sites, count), fit, sites, model)
+  lapply(seq_len(count), function(j) 0 * estimate + draws[, j])
+}

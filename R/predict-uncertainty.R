@@ -1,0 +1,88 @@
+# A fit's uncertainty at some sites, on the scale that was fitted. An observation's error has the
+# `size` that the error model gives. Its variance is split among the local part, the Tucker part and
+# the noise as their posteriors split it, weighted by their shares of the fit.
+
+# The `estimate` at `sites`, as a vector, with the `size`, the `targets` and their `moments`.
+site_errors <- function(model, sites) {
+  estimate <- c(evaluate_on_scale(model$fit, sites, posterior = model))
+  targets <- site_targets(model, sites)
+  moments <- posterior_at(model, targets)
+  surroundings <- interpolate_levels(model$surroundings, model$fit, sites, cubic = FALSE)
+  if (sites$crossed) surroundings <- on_levels(surroundings, lengths(sites$at))
+  list(
+    estimate = estimate, targets = targets, moments = moments,
+    size = error_sizes(model, moments, estimate, c(surroundings))
+  )
+}
+
+# The local part's weight. What the posterior's variance gains beyond the range is all its own.
+local_weight <- function(model, sites, errors) {
+  share <- learned_parts(model$fit)$local$share %||% 0
+  if (is.null(sites$asked)) {
+    return(share)
+  }
+  edge <- posterior_at(model, site_targets(model, sites, sites$at))$total
+  1 - (1 - share) * pmin(edge / errors$moments$total, 1)^2
+}
+
+# The factors that turn the `local` part's and the `tucker` part's errors into the fit's, and the
+# `variance` of each of those errors at these `orders`. `twins` are the Tucker part's.
+error_parts <- function(model, sites, errors, orders = integer(length(sites$at))) {
+  deviation <- errors$size * score_deviation(model$scores)
+  weight <- local_weight(model, sites, errors)
+  parts <- list(
+    deviation = deviation, local = deviation * sqrt(weight) / errors$moments$total, tucker = 0,
+    signal = errors$moments$signal, leverage = 0
+  )
+  if (any(orders > 0) && any(weight > 0)) {
+    stencil <- difference_stencil(model$process$axes, errors$targets$at, orders)
+    parts$signal <- posterior_at(model, errors$targets, stencil = stencil)$signal
+  }
+  if (any(weight < 1)) {
+    parts$twins <- tucker_twins(model$fit)
+    request <- function(sites, orders) list(sites = sites, orders = orders)
+    variances <- twin_variances(parts$twins, c(
+      list(request(model$checked$sites, 0L * orders)),
+      lapply(unique(list(0L * orders, orders)), request, sites = sites)
+    ))
+    gain <- leverage_gain(model, variances[[1]])
+    parts$tucker <- deviation * sqrt((1 - weight) * gain / (1 + gain * variances[[2]]))
+    # What learning the bases adds is smoother than the rest. On simulated curves, about the root of
+    # the gain was left in their slopes.
+    parts$leverage <- variances[[length(variances)]] / if (any(orders > 0)) sqrt(gain) else 1
+  }
+  parts
+}
+
+# The most by which learning the bases was seen to raise the variance, on simulated low-rank curves.
+most_leverage_gain <- 6
+
+# The twins take the bases as known, and so have too little variance, by this factor. If h is the
+# variance at an observed cell over that of the noise, its residual has 1 - h times the noise's
+# variance, and the residual times the cell's held-out error has that variance for its mean.
+leverage_gain <- function(model, leverage) {
+  checked <- model$checked
+  residual <- (checked$observed - evaluate_values(model$fit, checked$sites)) / checked$total
+  found <- 1 - sum(residual^2) / sum(residual * checked$error / checked$total)
+  min(max(found / mean(leverage), 1, na.rm = TRUE), most_leverage_gain)
+}
+
+signal_deviation <- function(parts) {
+  hypot(parts$local * parts$signal, parts$tucker * sqrt(parts$leverage))
+}
+
+# Joint draws of new observations, in a column each. Their noise has the tails of the scores.
+draw_observations <- function(model, sites, count) {
+  errors <- site_errors(model, sites)
+  parts <- error_parts(model, sites, errors)
+  values <- length(errors$estimate) * count
+  scores <- model$scores[sample.int(length(model$scores), values, replace = TRUE)]
+  signal_share <- (signal_deviation(parts) / pmax(parts$deviation, .Machine$double.xmin))^2
+  noise <- errors$size * sqrt(pmax(1 - signal_share, 0)) * scores * sample(c(-1, 1), values, TRUE)
+  draws <- matrix(errors$estimate + noise, ncol = count)
+  if (any(parts$local > 0)) {
+    control <- model$fit$control
+    draws <- draws + parts$local * local_errors(model$process, model$observed, errors$targets, control, count)
+  }
+  if (is.null(parts$twins)) draws else draws + parts$tucker * twin_errors(parts$twins, sites, count)
+}

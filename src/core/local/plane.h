@@ -1,0 +1,23 @@
+// Matern's correlations between places on a plane. With the stretch a and the shear b of the
+// kernel's metric, places that lie (x, y) apart have the distance |(a x + b y, y / a)|. Its
+// contours are ellipses of any direction and of constant area.
+#ifndef SMOOTHTUCKER_LOCAL_PLANE_H
+#define SMOOTHTUCKER_LOCAL_PLANE_H
+
+#include "local/kernel.h"
+
+namespace smoothtucker {
+
+// Adds the Materns to `table`, above its diagonal.
+void add_planar_covariances(const Kernel& kernel, const Matrix& coords, Matrix& table);
+
+// `pairs` holds, above its diagonal, the sum of the weights on (i, j) and (j, i).
+void add_planar_gradient(const Kernel& kernel, const Matrix& coords, const Matrix& pairs,
+                         Kernel& gradient);
+
+// The kernel as a convolution, where `coords` are the cells of an image in their order, 1 apart.
+SharedMap lattice_map(const Kernel& kernel, const Matrix& coords);
+
+}  // namespace smoothtucker
+
+#endif
