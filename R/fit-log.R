@@ -78,9 +78,12 @@ evaluate_logged <- function(fit, sites, orders) {
   clamp_at_sites(of_exponential(orders) - learned_parts(fit)$shift, fit, sites)
 }
 
-# The posterior's variance times the `inflation` that the folds found, and at most that of the data.
+# The posterior's deviation as far as the local part has a share, and otherwise constant.
+error_shape <- function(total, posterior) total^local_share(posterior$fit)
+
+# Its square times the `inflation` that the folds found, and at most the variance of the data.
 log_variance <- function(total, inflation, posterior) {
-  pmin(inflation * total^2, stats::var(posterior$observed$values))
+  pmin(inflation * error_shape(total, posterior)^2, stats::var(posterior$observed$values))
 }
 
 # Scattered points have one for all.

@@ -22,14 +22,27 @@ sketch_sample <- function(sample, conditionals, data, control) {
   climb(new_process(sample), optimiser_steps[["sketch"]], control)
 }
 
-# From the sketch to the local part, which may be better off reading two modes as an image.
-finish_process <- function(sketch, data, control) {
-  process <- sketch
+# The plain reading has more parameters and is the slower to settle, so it gets a second chance. It
+# also wins a near tie, since it alone has seasons.
+price_of_plane <- 5
+
+# The sketch, or the process that reads two of its modes as an image if that is likelier.
+choose_plane <- function(sketch, data, control) {
   reading <- plane_reading(sketch, data)
-  if (!is.null(reading)) {
-    planar <- sketch_sample(local_sample(data, reading), sketch$sample$conditionals, data, control)
-    if (planar$deviance < sketch$deviance) process <- planar
+  if (is.null(reading)) {
+    return(sketch)
   }
+  planar <- sketch_sample(local_sample(data, reading), sketch$sample$conditionals, data, control)
+  prefers_plane <- function() planar$deviance + price_of_plane < sketch$deviance
+  if (prefers_plane()) {
+    sketch <- climb(sketch, optimiser_steps[["final"]], control)
+    planar <- climb(planar, optimiser_steps[["simpler"]], control)
+  }
+  if (prefers_plane()) planar else sketch
+}
+
+finish_process <- function(sketch, data, control) {
+  process <- choose_plane(sketch, data, control)
   count <- final_conditionals(length(process$sample$values))
   process$sample$conditionals <- cpp_conditionals(process$sample$places, count, control$threads)
   process <- climb(process, optimiser_steps[["final"]], control)

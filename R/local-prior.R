@@ -58,7 +58,7 @@ mixture_kernel <- function(mode, range, loadings = c(share = 0, rank = 0), has_o
     parts$rate <- log_normal(2 / range, sd = 2)
   }
   if (mode$planar) {
-    parts$metric <- list(stretch = log_normal(1, sd = 0.7), shear = new_block(0, diag(1), sd = 1))
+    parts$metric <- list(stretch = log_normal(1, sd = 0.7), shear = new_block(0, diag(1), sd = 2))
   }
   if (loadings[["rank"]] > 0 && mode$short) {
     mode$directions <- utils::head(mode$directions, c(NA, loadings[["rank"]]))

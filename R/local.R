@@ -16,6 +16,8 @@ saved_process <- function(process, data) {
 
 has_local_part <- function(fit) !is.null(learned_parts(fit)$local)
 
+local_share <- function(fit) learned_parts(fit)$local$share %||% 0
+
 # Bytes for each observation, most of them the preconditioner's, and for each cell.
 local_gigabytes <- function(data) (1000 * observed_count(data) + 100 * length(data$values)) / 1e9
 

@@ -14,7 +14,7 @@ error_model <- function(object) {
   features <- if (!is.null(scene)) error_features(scene)
   rows <- held$rows[!is.na(held$rows$total), ]
   rows <- rows[order(rows$fold), ]
-  own <- posterior_features(rows, rows$predicted)
+  own <- posterior_features(rows, rows$predicted, posterior$fit)
   design <- cbind(own, held_out_features(features, scene, held$folds, rows))
   regression <- regress_sizes(design, abs(rows$error) / rows$total)
   model <- c(posterior, list(
@@ -42,9 +42,11 @@ has_surroundings <- function(posterior) {
 }
 
 # How far the place is from data, how noisy it is, and how far the fit is from the process's mean.
-posterior_features <- function(moments, estimate) {
+# The more of the fit is that process, the less a few lucky holes may overrule it on the first.
+posterior_features <- function(moments, estimate, fit) {
   apart <- hypot(1, (estimate - moments$mean) / moments$total)
-  log(cbind(moments$total / moments$noise, moments$noise, apart))
+  remoteness <- (moments$total / moments$noise)^(1 - local_share(fit))
+  log(cbind(remoteness, moments$noise, apart))
 }
 
 held_out_features <- function(features, scene, folds, rows) {
@@ -69,7 +71,7 @@ surroundings_effect <- function(features, scene, slopes) {
 # The size of the error where the posterior has these `moments`, the fit this `estimate`, and the
 # `surroundings` this effect. The regression is not extrapolated: beyond it, the posterior decides.
 error_sizes <- function(model, moments, estimate, surroundings) {
-  own <- posterior_features(moments, estimate)
+  own <- posterior_features(moments, estimate, model$fit)
   logs <- model$intercept + surroundings
   for (j in seq_along(model$slopes)) {
     logs <- logs + model$slopes[j] * pmin(pmax(own[, j], model$limits[1, j]), model$limits[2, j])

@@ -17,7 +17,7 @@ site_errors <- function(model, sites) {
 
 # The local part's weight. What the posterior's variance gains beyond the range is all its own.
 local_weight <- function(model, sites, errors) {
-  share <- learned_parts(model$fit)$local$share %||% 0
+  share <- local_share(model$fit)
   if (is.null(sites$asked)) {
     return(share)
   }

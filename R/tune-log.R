@@ -48,7 +48,9 @@ grouped_log_error <- function(misses, held) {
 }
 
 # Box and Cox's likelihood, with the observations and the predictions both transformed. A shift that
-# left the least value far below the rest would only reward a pile of equal values there.
+# left the least value far below the rest would only reward a pile of equal values there. Those
+# predictions are poorest for small values, which blurs the likelihood, so of the shifts that gain
+# half as much as the best, that nearest to the plain logarithm is taken.
 likeliest_shift <- function(held, values) {
   least <- min(values, na.rm = TRUE)
   above <- values[which(values > least)] - least
@@ -64,7 +66,8 @@ likeliest_shift <- function(held, values) {
     grouped_log_error(misses, held) + mean(log(held$observed + shift))
   }, 0)
   gains <- grouped_log_error(held$observed - predicted, held) - losses
-  if (max(gains, 0) > least_log_gain) shifts[which.max(gains)]
+  plausible <- shifts[gains > max(gains) / 2]
+  if (max(gains) > least_log_gain) plausible[which.min(abs(plausible))]
 }
 
 # A logged `cv` gains its `original_misses`, those of the means, and what its fit needs for those.
@@ -73,7 +76,7 @@ validate_means <- function(cv, held) {
   total <- unlist(lapply(seq_len(max(cv$folds)), function(fold) {
     posterior_in_fold(posterior, cv$folds, fold, Inf)$total
   }))
-  inflation <- mean((cv$misses / total)^2)
+  inflation <- mean((cv$misses / error_shape(total, posterior))^2)
   scored <- scored_positions(cv$folds)
   logs <- posterior$piece$values[scored] - cv$misses
   learned <- learned_parts(cv$fit)

@@ -55,3 +55,10 @@ oracle_deviance <- function(parameters, process) {
   innovations <- backsolve(root, process$sample$values, transpose = TRUE)
   2 * sum(log(diag(root))) + sum(innovations^2) + sum((parameters / process$prior$sd)^2)
 }
+
+oracle_gradient <- function(parameters, process, step = 1e-5) {
+  vapply(seq_along(parameters), function(i) {
+    moved <- function(by) oracle_deviance(replace(parameters, i, parameters[i] + by), process)
+    (moved(step) - moved(-step)) / (2 * step)
+  }, 0)
+}

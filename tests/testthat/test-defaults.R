@@ -99,7 +99,7 @@ test_that("one more label, on either side, does not change the error", {
 test_that("an image's slanted structure is followed into a hole", {
   truth <- outer(1:50, 1:40, function(i, j) tanh((i - j) / 2) + sin((i - j) / 3))
   x <- replace(observe(truth, 0.05, 0), row(truth) %in% 15:30 & col(truth) %in% 15:30, NA)
-  expect_lt(fill_error(x, truth), 0.1)
+  expect_lt(fill_error(x, truth), line_error(x, truth) / 3)
 })
 
 test_that("gross values are set aside, and print() says where", {

@@ -15,6 +15,18 @@ held_out <- function(gaps, ...) {
   lapply(seq_len(max(folds)), `==`, folds)
 }
 
+test_that("gaps at the ends of fibres are imitated at the ends of what is observed", {
+  times <- col(matrix(0, 60, 20))
+  last <- with_seed(1, sample(10:20, 60, replace = TRUE))
+  for (gaps in list(times > last, times > 17, times < 4)) {
+    x <- replace(example_array(c(60, 20)), gaps, NA)
+    held <- quick_cv(x, labels = 1)$folds == 1
+    outermost <- if (any(gaps[, 1])) times == 4 else times == rowSums(!gaps)
+    cut <- rowSums(held) > 0
+    expect_gt(mean(held[outermost & cut]), 0.8)
+  }
+})
+
 # The share of the held-out cells that lie where nothing is left at their levels of `modes`.
 share_in_whole <- function(held, gaps, modes) {
   whole <- function(cells) sum(apply(cells, modes, sum)[apply(cells | gaps, modes, all)])

@@ -17,11 +17,25 @@ test_that("the deviance and its gradient are the exact ones on few observations"
   process <- arbitrary_process(x, coords = uneven, labels = 2, weights = array(1:3, dim(x)))
   found <- penalised_deviance(process, process$parameters, control)
   expect_equal(found$value, oracle_deviance(process$parameters, process), tolerance = 1e-8)
-  slopes <- vapply(seq_along(process$parameters), function(i) {
-    step <- replace(0 * process$parameters, i, 1e-5)
-    diff(vapply(list(-step, step), function(h) oracle_deviance(process$parameters + h, process), 0))
-  }, 0)
-  expect_equal(unname(found$gradient), slopes / 2e-5, tolerance = 1e-5)
+  expect_equal(unname(found$gradient), oracle_gradient(process$parameters, process), tolerance = 1e-5)
+})
+
+test_that("so are they on a plane, and kriging there gives the exact mean", {
+  x <- example_array(c(6, 3, 5), "random")
+  data <- std_data(x, labels = 2)
+  sketch <- sketch_process(data, control)
+  sample <- local_sample(data, c(sketch$sample$reading, list(plane = c(1, 3))))
+  process <- sketch_sample(sample, sketch$sample$conditionals, data, control)
+  at <- process$parameters + with_seed(1, rnorm(length(process$parameters), sd = 0.3))
+  found <- penalised_deviance(process, at, control)
+  expect_equal(found$value, oracle_deviance(at, process), tolerance = 1e-8)
+  expect_equal(unname(found$gradient), oracle_gradient(at, process), tolerance = 1e-5)
+
+  seen <- oracle_cells_seen(sample)
+  dual <- solve(oracle_observed(process, at), sample$values)
+  kriged <- cpp_krige(sample, process$prior$layout, kernel_numbers(process$prior, at), control, TRUE)
+  expected <- oracle_covariances(process, at)$signal[-seen, seen] %*% dual
+  expect_equal(kriged$field[-seen], c(expected), tolerance = 1e-5)
 })
 
 test_that("kriging gives the exact posterior mean in the gaps, with an honest gap", {

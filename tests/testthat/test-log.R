@@ -20,7 +20,7 @@ test_that("they are filled with means on their own scale, and print() says so", 
 test_that("the fit multiplies out on that scale, and its settings reproduce it", {
   fit <- cv$fit
   product <- fit$center + c(fit$scale) * kronecker_expand(coef(cv), std_bases(cv))
-  expect_equal(exp(product + fit$log_variance / 2) - shift, fitted(cv), ignore_attr = TRUE)
+  expect_equal(pmax(exp(product + fit$log_variance / 2) - shift, 0), fitted(cv), ignore_attr = TRUE)
   tucker <- std_tucker(cv)
   expect_equal(kronecker_expand(tucker$core, tucker$factors), product, tolerance = 1e-5, ignore_attr = TRUE)
   again <- do.call(std_fit, c(list(x, labels = 1:2), fit_settings(fit)))

@@ -10,6 +10,7 @@ namespace {
 
 // A condition then has about 170 members, and costs about what the leaf's own covariances do.
 constexpr Index kNearRing = 64;
+constexpr Index kAroundHole = 224;  // whose rim is long
 constexpr Index kFromEachThinning = 16;
 constexpr Index kThinning = 8;
 
@@ -59,8 +60,9 @@ Neighbourhood Neighbourhoods::operator[](Index i) const {
     if (member >= known_) found.targets.push_back(member - known_);
   }
   const Box& box = tree_.box(leaves_[i]);
+  const Index inside = count(members) - count(found.targets);
   const Index near =
-      known_ <= kMostExact ? known_ : count(members) - count(found.targets) + kNearRing;
+      known_ <= kMostExact ? known_ : std::max(inside + kNearRing, kAroundHole - 2 * inside);
   found.observations = observations_.around(box, near, [](Index /*observation*/) { return true; });
   if (targets_ && i > 0) {
     const Index earlier = count(turn_) <= kMostExact ? kMostExact : kNearRing;
