@@ -33,8 +33,7 @@
 #'   \eqn{(1 + m^2)^{-q/2}}, so that rough functions cost more. The default, 0, is the paper's
 #'   method. A mode given no basis at all gets cosines with a decay of 1.5.
 #' @param range Two numbers, dates or times: the interval that the functions cover, and within which
-#'   [predict()][predict.std_fit()] answers. The default is the span of the coordinates and half a
-#'   step on each side.
+#'   they have derivatives. The default is the span of the coordinates and half a step on each side.
 #' @param period Positive number in the mode's units (days for dates and times), or a [difftime].
 #'   The default is the length of `range`, which is the span plus one step: December is not January.
 #' @param moments Whole number from 1 to 10: the wavelet's vanishing moments. 1 is Haar's wavelet.
@@ -182,8 +181,8 @@ is_plain_identity <- function(basis) {
 #' @param fit A result of [std_fit()] or [std_cv()].
 #' @return A list by mode of matrices, with a row per level and a column per function, including any
 #'   decay and adaptation. Multiplying `coef(fit)` by them along every mode, then by `fit$scale`,
-#'   and adding `fit$center`, gives the fitted array. An identity basis is returned in full, so it
-#'   is large for a long mode.
+#'   and adding `fit$center`, gives the fitted array, on the log scale if [std_cv()] chose that. An
+#'   identity basis is returned in full, so it is large for a long mode.
 #' @seealso [bases]
 #' @examples
 #' fit <- std_fit(volcano, lambda = 0.01, basis = basis_cosine(12))

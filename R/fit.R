@@ -62,6 +62,7 @@
 #'   * `ranks`: the Tucker ranks of \eqn{W};
 #'   * `outliers`: the positions, in the array or among the rows of scattered points, of the gross
 #'     values that were set aside. Only [std_cv()] and the bases that it returns do that;
+#'   * `log_variance`, only on a log scale: see [std_search];
 #'   * `whole`: whether `center` was left unstated, so that [std_tucker()] includes it;
 #'   * `summarised`: whether the data were fitted through a summary (see [std_large]);
 #'   * `format`: the version of this layout.

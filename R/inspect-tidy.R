@@ -15,7 +15,8 @@ generics::augment
 #' @param x A result of [std_fit()] or [std_cv()].
 #' @param what `"components"` for a row per component of each mode, or `"factors"` for a row per
 #'   entry of each factor. Both describe [std_tucker()].
-#' @param ... For `augment()`, `interval` and `level`, as in [predict()][predict.std_fit()].
+#' @param ... For `augment()`, `interval`, `level` and `se.fit`, as in
+#'   [predict()][predict.std_fit()].
 #'   Otherwise must be empty.
 #' @param newdata A data frame or matrix with a column per mode. By default, the table that was
 #'   fitted, or a row for each cell of the array.
@@ -26,7 +27,7 @@ generics::augment
 #' * `glance()`: one row, with `nobs`, the `rmse` and `r.squared` on the observed cells, the
 #'   `cv.error` expected in the gaps, and the settings and state of the solver.
 #' * `augment()`: the rows with `.fitted`, with `.resid` unless they are `newdata`, and with
-#'   `.lower` and `.upper` for an interval.
+#'   `.lower`, `.upper` and `.se.fit` if those are asked for.
 #' @examples
 #' fit <- std_fit(volcano, lambda = 0.1)
 #' head(tidy(fit))

@@ -30,7 +30,8 @@
 #'
 #' The fit, before any clamping to bounds, is `center + scale * (core multiplied by the factors)`.
 #' With `deriv`, `center` is differentiated too, so the same expression gives the derivative unless
-#' the scale varies along a differentiated mode.
+#' the scale varies along a differentiated mode. If [std_cv()] chose a log scale, all of this is on
+#' that scale.
 #' @seealso [std_scores()] for new samples, and [plot()][plot.std_fit()] to draw the factors.
 #' @examples
 #' fit <- std_fit(volcano, lambda = 0.1)

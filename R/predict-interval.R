@@ -1,43 +1,54 @@
-#' How prediction intervals are made
+#' How uncertainty is measured
 #'
-#' `predict(object, interval = "prediction")` gives an interval that should hold a new observation,
-#' noise included. Its width is learned from the errors on held-out cells, so it assumes nothing
-#' about their distribution, the penalty, the basis or the loss. The same fit always gives the same
-#' intervals.
+#' [predict()][predict.std_fit()], [simulate()][simulate.std_fit()] and [std_impute()] take the
+#' shape of the uncertainty from a posterior, and its scale and tails from held-out errors. They
+#' work for every penalty, basis and loss, and the same call always gives the same intervals.
 #'
-#' 1. **Held-out errors.** [std_cv()] keeps those of its folds, which imitate the gaps. For a result
-#'    of [std_fit()], or one that was tuned on a summary, folds are drawn in the same way and
-#'    refitted, which takes 3 to 9 fits.
-#' 2. **Their surroundings.** Each held-out cell is described as its fold saw it: how many cells are
-#'    known nearby and along each mode, how large the residuals and other folds' errors are there,
-#'    how high and how steep the fit is, and the cell's weight.
-#' 3. **A size for every cell.** A ridge regression with a log link predicts the absolute error from
-#'    that description. This makes intervals wider in a hole, at a noisy station or on a peak.
-#' 4. **Calibration.** Each size is multiplied by the conformal quantile, at `level`, of the
-#'    held-out errors over their sizes. The limits are then clamped to `lower` and `upper`.
-#' 5. **Between levels.** Off the grid, widths are interpolated. They then grow by the error of
-#'    interpolating the fit's own slices across a gap of that size.
+#' 1. **The posterior.** The Gaussian process of [std_search] gives each place a standard deviation
+#'    \eqn{d}, noise included, from about 200 observations around it: the nearest, and ever fewer
+#'    of those further away. It grows into a hole, between levels and beyond the data. A result of
+#'    [std_fit()] has a process learned for it.
+#' 2. **Held-out errors.** [std_cv()] keeps those of its folds, which imitate the gaps. For a result
+#'    of [std_fit()], folds are drawn in the same way and refitted, which takes 3 to 9 fits. Each
+#'    error is divided by the \eqn{d} that its fold had.
+#' 3. **A size for every place.** A ridge regression with a log link predicts that ratio from what a
+#'    stationary process cannot know: how large the errors are nearby and along each mode, how high
+#'    and how steep the fit is, and how far it lies from the process's mean. The size is \eqn{d}
+#'    times that prediction, and a little more if the gaps are unlike the held-out cells.
+#' 4. **A prediction interval** is the size times the conformal quantile, at `level`, of the
+#'    held-out errors over their sizes. It should hold a new observation.
+#' 5. **A confidence interval**, and `se.fit`, are for the underlying function. They keep the share
+#'    of the variance that is not noise. The local part has that share from its posterior, and the
+#'    Tucker part from up to 200 draws of the Gaussian model that has the same optimum, in which
+#'    the nuclear norm is a reweighted ridge. The residuals correct it for the bases being learned.
+#' 6. **Draws** add a joint error of each part, and noise with the tails of the held-out errors.
 #'
-#' Scattered points skip steps 2, 3 and 5: their intervals have one width, times the fit's `scale`.
+#' Limits and draws respect `lower` and `upper`. On a log scale, all this is done there.
 #'
 #' @section Limits:
 #' * Coverage is an average over gaps that resemble the held-out cells. It does not hold for each
-#'   cell, for all cells at once, or where cells are missing because of their value.
-#' * Nothing can be held out between the levels of a mode, so intervals there are only a guide. To
-#'   have them calibrated, include those levels in the data as `NA`.
-#' * An observed cell gets the interval that it would have had if it were missing, around a fit that
-#'   has seen it. Its own value therefore lies inside more often than `level` says.
+#'   cell, for all cells at once, or where cells are missing because of their value. The errors in
+#'   one hole, or beyond one end, are all large or all small together.
+#' * Data at every third level say nothing of detail between those levels. It is taken to be in
+#'   keeping with what is seen at longer range.
+#' * Whatever your own basis is too small to follow counts as noise, so that a confidence interval
+#'   is for the nearest function that it can form.
+#' * The local part's slope is judged over one step of the mode.
 #' * Give `predict()` the result of `std_cv()`, not its `fit`. The bases of that fit were adapted to
 #'   all the observed cells, so refitting with them makes the intervals a little too narrow.
-#' * A centre for each level of a mode makes them too narrow if a level has only a few observations.
 #' * With fewer than about `1 / (1 - level)` held-out cells, Student's distribution supplies the
 #'   tail. With none, there is no interval.
-#' @seealso [predict.std_fit()]
+#' * Scattered points have no neighbours on a grid for step 3. Nor have chunks, and arrays beyond
+#'   the fit's `memory`, for which a sample of the cells and of their residuals stands in.
 #' @examples
 #' x <- volcano
 #' x[30:40, 20:30] <- NA
-#' limits <- predict(std_cv(x), interval = "prediction", level = 0.9)
-#' image(limits$upr - limits$lwr)
+#' cv <- std_cv(x)
+#' image(std_impute(cv, what = "se"))
+#'
+#' across <- data.frame(mode1 = 35, mode2 = c(10, 25, 65))
+#' predict(cv, across, interval = "prediction", level = 0.9)
+#' predict(cv, across[1:2, ], deriv = c(mode2 = 1), se.fit = TRUE)
 #' @name std_intervals
 NULL
 

@@ -16,10 +16,13 @@
 #' @param mode Name or position of the mode that runs over samples. By default it is the fit's only
 #'   mode of labels.
 #' @param ... Passed to [std_data()], such as `value` and `modes` for a table.
+#' @inheritParams predict.std_fit
 #' @return A list:
 #' * `scores`: a matrix with a row per new sample, comparable to `std_tucker(fit)$scores[[mode]]`.
+#' * `scores_se`: their standard errors.
 #' * `fitted`: the samples as their scores describe them, shaped as [fitted()] would be.
 #' * `completed`: the same, but with the observed values left as they were.
+#' * `lwr`, `upr` and `se.fit`, if asked for, shaped as `fitted`. They come from that normal model.
 #' @examples
 #' months <- matrix(nottem, 12, dimnames = list(month = 1:12, year = 1920:1939))
 #' fit <- std_fit(months[, -20], lambda = 0.2, center = "month", labels = "year")

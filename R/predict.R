@@ -3,10 +3,11 @@
 #' A fit is a function of the coordinates. `predict()` evaluates it, or its derivatives, on the grid
 #' of the data, on another grid, or at scattered points.
 #'
-#' Where the data say nothing, the result is `NA` with a warning: outside the range of a mode that
-#' is not periodic (see `range` in [bases]), between the levels of a mode that is not smoothed, and
-#' at a level of such a mode that has no observation. Excluded cells, and points whose nearest cell
-#' is excluded, are `NA` too.
+#' Beyond the range of a mode that is not periodic (see `range` in [bases]), a value goes on from
+#' the edge as the process of [std_intervals] expects, and its interval widens. Where the data say
+#' nothing, the result is `NA` with a warning: for a derivative beyond that range, between the
+#' levels of a mode that is not smoothed, and at a level of such a mode that has no observation.
+#' Excluded cells, and points whose nearest cell is excluded, are `NA` too.
 #'
 #' Values are clamped to the fit's `lower` and `upper`, and derivatives are those of the clamped
 #' function. A centre or scale that varies along an ordered mode is interpolated between its levels
@@ -20,11 +21,14 @@
 #'   keep their own.
 #' @param deriv Whole numbers by mode: the order of the derivative along each, as in
 #'   `c(emission = 1)`. Derivatives are per unit of the coordinate, and per day for dates and times.
-#' @param interval `"none"`, or `"prediction"` for an interval that should hold a new observation.
+#' @param interval `"none"`, `"prediction"` for an interval that should hold a new observation, or
+#'   `"confidence"` for one that should hold the underlying function or its derivative.
 #' @param level Number between 0 and 1: the interval's coverage.
+#' @param se.fit `TRUE` to add the standard error of the underlying function or its derivative.
 #' @return With `newdata`, a number per row. With `grid`, an array. With neither, the fit in the
-#'   shape of the data: an array with their dimnames, or a number per row of a table. An interval
-#'   comes as a list of three arrays `fit`, `lwr` and `upr`, or as a data frame with those columns.
+#'   shape of the data: an array with their dimnames, or a number per row of a table. With an
+#'   interval or `se.fit`, a list of such arrays, or a data frame: `fit`, `lwr`, `upr` and `se.fit`.
+#' @seealso [std_intervals], [simulate()][simulate.std_fit()]
 #' @examples
 #' metres <- list(north = 10 * (1:87), east = 10 * (1:61))
 #' fit <- std_fit(volcano, lambda = 0.001, modes = names(metres), coords = metres)

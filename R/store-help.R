@@ -45,12 +45,11 @@
 #' one grid. Larger ones are not searched for gross values.
 #'
 #' Scattered points and chunks have no array of observations, so [std_scores()], `exclude` and plots
-#' of slices refuse them, and [std_cv()] does not restrain their fit beyond the first or last
-#' observed level of a mode. Scattered points are held out at random. Their `lower` and `upper` are
+#' of slices refuse them. Scattered points are held out at random. Their `lower` and `upper` are
 #' constraints at the rows of the table, and [predict()][predict.std_fit()] clamps to them
 #' elsewhere. A mode with over 1,000 distinct coordinates has no levels to centre or scale by.
 #'
-#' Chunks are not in memory either, and have no intervals. Evaluate their fit a part at a time, with
+#' Chunks are not in memory either. Evaluate their fit a part at a time, with
 #' `grid` or `newdata` in [predict()][predict.std_fit()].
 #'
 #' @section Several processes or machines:

@@ -11,7 +11,8 @@
 #' @param center,scale As in [std_fit()]. `NULL` takes them for each level of a mode whose levels
 #'   are different variables, and otherwise subtracts the mean and does not scale. A given `lambda`
 #'   or `threshold` is in the units of `x`, so then `NULL` never scales.
-#' @param loss As in [std_fit()]. Unless you state it, gross values are set aside.
+#' @param loss As in [std_fit()]. Unless you state it, gross values are set aside, and skewed
+#'   values may be fitted on a log scale.
 #' @param adapt A whole number: how many times to adapt the bases to the data. `NULL` chooses. With
 #'   0 the bases stay as their constructors make them. A matrix or function is never adapted.
 #' @param folds A whole number of folds, or an integer array like `x` that gives the fold in which
@@ -26,13 +27,15 @@
 #'   * `lambda`, `mu` and `adapt`: those that were chosen;
 #'   * `error`: the root mean square error to expect in the gaps, in the units of `x`, or `NA` if
 #'     there are too few observations to hold any out. With Huber's loss it leaves out the
-#'     spikes;
+#'     spikes. If the levels of one mode were scaled, `error_by_variable` has it for each;
 #'   * `path`: a data frame of the candidates, with their `error` and its standard error `se`.
-#'     These leave the local part out, and count variables that were scaled alike;
+#'     These are of the held-out cells, on the scale that was fitted. They leave the local part
+#'     out, and count variables that were scaled alike;
 #'   * `folds`: the fold in which each cell, or each scattered point, was held out, or 0; for a
 #'     summary (see [std_large]), just their number;
-#'   * `misses`: observed minus predicted for the held-out cells, by fold and then by cell. A
-#'     summary has none.
+#'   * `misses`: observed minus predicted for the held-out cells, by fold and then by cell, on the
+#'     scale that was fitted. A summary has none;
+#'   * `by_fold`: for small data, the local part's covariance as it was learned without each fold.
 #' @seealso [std_impute()], [predict.std_fit()], [std_tucker()]
 #' @examples
 #' x <- volcano

@@ -31,8 +31,7 @@ between its points.}
 method. A mode given no basis at all gets cosines with a decay of 1.5.}
 
 \item{range}{Two numbers, dates or times: the interval that the functions cover, and within which
-\link[=predict.std_fit]{predict()} answers. The default is the span of the coordinates and half a
-step on each side.}
+they have derivatives. The default is the span of the coordinates and half a step on each side.}
 
 \item{period}{Positive number in the mode's units (days for dates and times), or a \link{difftime}.
 The default is the length of \code{range}, which is the span plus one step: December is not January.}

@@ -41,24 +41,28 @@ keep their own.}
 \item{deriv}{Whole numbers by mode: the order of the derivative along each, as in
 \code{c(emission = 1)}. Derivatives are per unit of the coordinate, and per day for dates and times.}
 
-\item{interval}{\code{"none"}, or \code{"prediction"} for an interval that should hold a new observation.}
+\item{interval}{\code{"none"}, \code{"prediction"} for an interval that should hold a new observation, or
+\code{"confidence"} for one that should hold the underlying function or its derivative.}
 
 \item{level}{Number between 0 and 1: the interval's coverage.}
+
+\item{se.fit}{\code{TRUE} to add the standard error of the underlying function or its derivative.}
 }
 \value{
 With \code{newdata}, a number per row. With \code{grid}, an array. With neither, the fit in the
-shape of the data: an array with their dimnames, or a number per row of a table. An interval
-comes as a list of three arrays \code{fit}, \code{lwr} and \code{upr}, or as a data frame with those columns.
+shape of the data: an array with their dimnames, or a number per row of a table. With an
+interval or \code{se.fit}, a list of such arrays, or a data frame: \code{fit}, \code{lwr}, \code{upr} and \code{se.fit}.
 }
 \description{
 A fit is a function of the coordinates. \code{predict()} evaluates it, or its derivatives, on the grid
 of the data, on another grid, or at scattered points.
 }
 \details{
-Where the data say nothing, the result is \code{NA} with a warning: outside the range of a mode that
-is not periodic (see \code{range} in \link{bases}), between the levels of a mode that is not smoothed, and
-at a level of such a mode that has no observation. Excluded cells, and points whose nearest cell
-is excluded, are \code{NA} too.
+Beyond the range of a mode that is not periodic (see \code{range} in \link{bases}), a value goes on from
+the edge as the process of \link{std_intervals} expects, and its interval widens. Where the data say
+nothing, the result is \code{NA} with a warning: for a derivative beyond that range, between the
+levels of a mode that is not smoothed, and at a level of such a mode that has no observation.
+Excluded cells, and points whose nearest cell is excluded, are \code{NA} too.
 
 Values are clamped to the fit's \code{lower} and \code{upper}, and derivatives are those of the clamped
 function. A centre or scale that varies along an ordered mode is interpolated between its levels
@@ -72,4 +76,7 @@ dim(predict(fit, grid = list(east = seq(10, 610, by = 2))))
 points <- data.frame(north = c(205, 433), east = c(301, 98))
 predict(fit, points)
 predict(fit, points, deriv = c(east = 1))
+}
+\seealso{
+\link{std_intervals}, \link[=simulate.std_fit]{simulate()}
 }

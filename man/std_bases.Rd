@@ -12,8 +12,8 @@ std_bases(fit)
 \value{
 A list by mode of matrices, with a row per level and a column per function, including any
 decay and adaptation. Multiplying \code{coef(fit)} by them along every mode, then by \code{fit$scale},
-and adding \code{fit$center}, gives the fitted array. An identity basis is returned in full, so it
-is large for a long mode.
+and adding \code{fit$center}, gives the fitted array, on the log scale if \code{\link[=std_cv]{std_cv()}} chose that. An
+identity basis is returned in full, so it is large for a long mode.
 }
 \description{
 The basis matrices of a fit

@@ -56,7 +56,8 @@ sum of tensors, each of low rank along one mode.}
 \item{mode_weights}{Numbers by mode, at least 0: the \eqn{\gamma_k}. By default they are equal
 and sum to 1. A mode that has weight 0, or is left out, takes no part in the norm.}
 
-\item{loss}{As in \code{\link[=std_fit]{std_fit()}}. Unless you state it, gross values are set aside.}
+\item{loss}{As in \code{\link[=std_fit]{std_fit()}}. Unless you state it, gross values are set aside, and skewed
+values may be fitted on a log scale.}
 
 \item{threshold}{A positive number in the units of \code{x} once scaled, for Huber's loss. By default
 it is twice a robust estimate of the standard deviation of the residuals.}
@@ -83,13 +84,15 @@ if there is one, and its \code{basis} carries all that was learned;
 \item \code{lambda}, \code{mu} and \code{adapt}: those that were chosen;
 \item \code{error}: the root mean square error to expect in the gaps, in the units of \code{x}, or \code{NA} if
 there are too few observations to hold any out. With Huber's loss it leaves out the
-spikes;
+spikes. If the levels of one mode were scaled, \code{error_by_variable} has it for each;
 \item \code{path}: a data frame of the candidates, with their \code{error} and its standard error \code{se}.
-These leave the local part out, and count variables that were scaled alike;
+These are of the held-out cells, on the scale that was fitted. They leave the local part
+out, and count variables that were scaled alike;
 \item \code{folds}: the fold in which each cell, or each scattered point, was held out, or 0; for a
 summary (see \link{std_large}), just their number;
-\item \code{misses}: observed minus predicted for the held-out cells, by fold and then by cell. A
-summary has none.
+\item \code{misses}: observed minus predicted for the held-out cells, by fold and then by cell, on the
+scale that was fitted. A summary has none;
+\item \code{by_fold}: for small data, the local part's covariance as it was learned without each fold.
 }
 }
 \description{

@@ -80,6 +80,7 @@ clamps it, in the units of \code{x} once scaled;
 \item \code{ranks}: the Tucker ranks of \eqn{W};
 \item \code{outliers}: the positions, in the array or among the rows of scattered points, of the gross
 values that were set aside. Only \code{\link[=std_cv]{std_cv()}} and the bases that it returns do that;
+\item \code{log_variance}, only on a log scale: see \link{std_search};
 \item \code{whole}: whether \code{center} was left unstated, so that \code{\link[=std_tucker]{std_tucker()}} includes it;
 \item \code{summarised}: whether the data were fitted through a summary (see \link{std_large});
 \item \code{format}: the version of this layout.

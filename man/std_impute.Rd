@@ -18,9 +18,21 @@ std_impute(
 
 \item{replace}{A string: \code{"missing"} leaves every observed value exactly as it was, and \code{"all"}
 replaces the observed values too, which removes their noise.}
+
+\item{what}{A string: \code{"fit"} for the values, \code{"se"} for their standard errors, or \code{"lwr"} or
+\code{"upr"} for the limits of their intervals. With \code{replace = "missing"} these are for the values
+that would have been observed, so an observed one has an error of 0. With \code{"all"} they are for
+the underlying function. See \link{std_intervals}.}
+
+\item{level}{A number between 0 and 1: the coverage of those intervals.}
+
+\item{draws}{\code{NULL}, or a whole number of completed data sets to draw, as
+\link[=simulate.std_fit]{simulate()} does.}
+
+\item{seed}{A whole number for those draws, or \code{NULL} to use R's random number stream.}
 }
 \value{
-An object like the \code{x} that was fitted.
+An object like the \code{x} that was fitted or, with \code{draws}, a list of them.
 }
 \description{
 Gives back the input of a fit, in the class it came in and with its attributes, after putting
@@ -35,11 +47,28 @@ A long table keeps its rows and a list of matrices keeps each sample's own axes:
 added for cells that the input does not mention. To fill those, add rows whose value is \code{NA}, or
 use \code{\link[=predict]{predict()}} with \code{grid}.
 }
+\section{When one imputation is not enough}{
+
+Filled values are best guesses, and vary less than real ones. That suits a picture, or a
+prediction of the values themselves. But a variance, a correlation, a count above a threshold,
+and the standard error of anything, come out wrong if the fills are treated as observed. For
+those, ask for 20 or more \code{draws}, analyse each, and pool the results by Rubin's rules: average
+the estimates, and add to their mean variance \code{1 + 1 / draws} times the variance between them.
+Every variable of that analysis must be in the data that were fitted.
+}
+
 \examples{
 x <- volcano[seq(1, 87, 3), seq(1, 61, 3)]
 x[10:12, 8:10] <- NA
 filled <- std_impute(std_fit(x, lambda = 0.01))
 round(filled[9:13, 7:11], 1)
+
+# The slope of ozone on wind, pooled over 20 imputations
+air <- std_cv(as.matrix(airquality[1:4]))
+slopes <- sapply(std_impute(air, draws = 20, seed = 1), function(completed) {
+  coef(summary(lm(Ozone ~ Wind, as.data.frame(completed))))["Wind", 1:2]
+})
+c(slope = mean(slopes[1, ]), se = sqrt(mean(slopes[2, ]^2) + 1.05 * var(slopes[1, ])))
 }
 \seealso{
 \code{\link[=std_data]{std_data()}} for the forms of input.

@@ -59,12 +59,11 @@ the Tucker part alone. Unweighted chunks of up to about two million cells in all
 one grid. Larger ones are not searched for gross values.
 
 Scattered points and chunks have no array of observations, so \code{\link[=std_scores]{std_scores()}}, \code{exclude} and plots
-of slices refuse them, and \code{\link[=std_cv]{std_cv()}} does not restrain their fit beyond the first or last
-observed level of a mode. Scattered points are held out at random. Their \code{lower} and \code{upper} are
+of slices refuse them. Scattered points are held out at random. Their \code{lower} and \code{upper} are
 constraints at the rows of the table, and \link[=predict.std_fit]{predict()} clamps to them
 elsewhere. A mode with over 1,000 distinct coordinates has no levels to centre or scale by.
 
-Chunks are not in memory either, and have no intervals. Evaluate their fit a part at a time, with
+Chunks are not in memory either. Evaluate their fit a part at a time, with
 \code{grid} or \code{newdata} in \link[=predict.std_fit]{predict()}.
 }
 

@@ -4,7 +4,15 @@
 \alias{std_scores}
 \title{Score and complete new samples without a refit}
 \usage{
-std_scores(fit, x, mode = NULL, ...)
+std_scores(
+  fit,
+  x,
+  mode = NULL,
+  ...,
+  interval = c("none", "prediction", "confidence"),
+  level = 0.95,
+  se.fit = FALSE
+)
 }
 \arguments{
 \item{fit}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
@@ -17,13 +25,22 @@ any is taken to be on the fit's grid.}
 mode of labels.}
 
 \item{...}{Passed to \code{\link[=std_data]{std_data()}}, such as \code{value} and \code{modes} for a table.}
+
+\item{interval}{\code{"none"}, \code{"prediction"} for an interval that should hold a new observation, or
+\code{"confidence"} for one that should hold the underlying function or its derivative.}
+
+\item{level}{Number between 0 and 1: the interval's coverage.}
+
+\item{se.fit}{\code{TRUE} to add the standard error of the underlying function or its derivative.}
 }
 \value{
 A list:
 \itemize{
 \item \code{scores}: a matrix with a row per new sample, comparable to \code{std_tucker(fit)$scores[[mode]]}.
+\item \code{scores_se}: their standard errors.
 \item \code{fitted}: the samples as their scores describe them, shaped as \code{\link[=fitted]{fitted()}} would be.
 \item \code{completed}: the same, but with the observed values left as they were.
+\item \code{lwr}, \code{upr} and \code{se.fit}, if asked for, shaped as \code{fitted}. They come from that normal model.
 }
 }
 \description{

@@ -36,7 +36,8 @@ along this mode alone. The rows for a mode of samples are their principal compon
 
 The fit, before any clamping to bounds, is \verb{center + scale * (core multiplied by the factors)}.
 With \code{deriv}, \code{center} is differentiated too, so the same expression gives the derivative unless
-the scale varies along a differentiated mode.
+the scale varies along a differentiated mode. If \code{\link[=std_cv]{std_cv()}} chose a log scale, all of this is on
+that scale.
 }
 \description{
 Writes the fitted array as a core multiplied by an orthonormal factor along each mode: its

@@ -18,7 +18,8 @@
 \item{what}{\code{"components"} for a row per component of each mode, or \code{"factors"} for a row per
 entry of each factor. Both describe \code{\link[=std_tucker]{std_tucker()}}.}
 
-\item{...}{For \code{augment()}, \code{interval} and \code{level}, as in \link[=predict.std_fit]{predict()}.
+\item{...}{For \code{augment()}, \code{interval}, \code{level} and \code{se.fit}, as in
+\link[=predict.std_fit]{predict()}.
 Otherwise must be empty.}
 
 \item{newdata}{A data frame or matrix with a column per mode. By default, the table that was
@@ -33,7 +34,7 @@ or \code{level} (as text), \code{coordinate} (days for dates and times, \code{NA
 \item \code{glance()}: one row, with \code{nobs}, the \code{rmse} and \code{r.squared} on the observed cells, the
 \code{cv.error} expected in the gaps, and the settings and state of the solver.
 \item \code{augment()}: the rows with \code{.fitted}, with \code{.resid} unless they are \code{newdata}, and with
-\code{.lower} and \code{.upper} for an interval.
+\code{.lower}, \code{.upper} and \code{.se.fit} if those are asked for.
 }
 }
 \description{

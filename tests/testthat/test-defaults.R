@@ -161,3 +161,13 @@ test_that("the decomposition is of the whole fit, and counts the components abov
   expect_equal(unname(tucker$signal_ranks), c(2, 2, 2))
   expect_equal(unname(std_tucker(std_fit(observe(0 * truth, 1, 0), 0.02))$signal_ranks), c(0, 0, 0))
 })
+
+test_that("a rough survey is fitted about as well on a grid as at scattered points", {
+  points <- with_seed(1, data.frame(a = runif(1000), b = runif(1000)))
+  truth <- with_seed(2, c(crossprod(chol(exp(-as.matrix(dist(points)) / 0.15)), rnorm(1000))))
+  points$value <- truth + with_seed(3, rnorm(1000, sd = 0.1))
+  fits <- lapply(c(700, 715), function(n) std_cv(points[seq_len(n), ]))
+  expect_equal(vapply(fits, function(cv) is_scattered(cv$fit$data), NA), c(FALSE, TRUE))
+  errors <- vapply(fits, function(cv) sd((predict(cv, points) - truth)[-(1:715)]), 0)
+  expect_lt(abs(log(errors[2] / errors[1])), log(1.15))
+})
