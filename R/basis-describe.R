@@ -5,6 +5,9 @@ describe_basis <- function(basis, axis) {
 
 describe_axis <- function(axis) {
   n <- length(axis$coords)
+  if (is_stations(axis)) {
+    return(paste(n, ngettext(n, "place in", "places in"), toString(colnames(axis$places))))
+  }
   if (axis$kind == "label") {
     return(paste(n, ngettext(n, "label", "labels")))
   }

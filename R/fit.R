@@ -81,7 +81,7 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
                     penalty = c("overlapped", "latent"), mode_weights = NULL,
                     loss = c("squared", "huber"), threshold = NULL, lower = -Inf, upper = Inf,
                     control = std_control()) {
-  data <- std_data(x, ..., coords = coords, weights = weights, exclude = exclude)
+  data <- read_data(x, ..., coords = coords, weights = weights, exclude = exclude, basis = basis)
   if (missing(lambda) || is.null(lambda)) {
     abort("`lambda` is missing. Give a value, or use `std_cv()` to choose one from the data.")
   }

@@ -50,7 +50,7 @@ finish_process <- function(sketch, data, control) {
 }
 
 # More data have more scales to learn, and can afford it beside their kriging.
-final_conditionals <- function(n) conditionals_for[["final"]] * min(max(sqrt(n / 2e4), 1), 3)
+final_conditionals <- function(n) conditionals_for[["final"]] * min(max(n / 4e4, 1)^2, 6)
 
 # Learning p parameters from n observations flatters the mean square of those that are held out by
 # about 2 p / n, as in Akaike's criterion. Below this p / n, undoing that would not repay its cost.

@@ -6,13 +6,13 @@
 local_modes <- function(sample, axes) {
   lapply(seq_along(sample$varying), function(k) {
     if (is.matrix(sample$coords[[k]])) {
-      return(planar_mode(sample, k))
+      return(planar_mode(sample, k, is_stations(axes[[sample$varying[k]]])))
     }
     extent <- length(sample$coords[[k]])
     seen <- sort(unique(sample$levels[, k])) + 1
     mode <- list(
       extent = extent, ordered = is_ordered(axes[[sample$varying[k]]]) && extent > 2,
-      planar = FALSE, seen = seen, spacing = extent / length(seen),
+      planar = FALSE, stations = FALSE, seen = seen, spacing = extent / length(seen),
       adjacency = max(mean(c(diff(seen), 1) == 1)^2, 1e-3),
       short = extent <= most_short_levels && length(sample$varying) > 1
     )
@@ -27,12 +27,13 @@ local_modes <- function(sample, axes) {
 }
 
 # Its `extent` is the side of a square with as many levels.
-planar_mode <- function(sample, k) {
+planar_mode <- function(sample, k, stations) {
   levels <- nrow(sample$coords[[k]])
   seen <- length(unique(sample$levels[, k]))
   list(
-    extent = sqrt(levels), ordered = TRUE, planar = TRUE, spacing = sqrt(levels / seen),
-    adjacency = (seen / levels)^2, short = FALSE, variables = FALSE
+    extent = sqrt(levels), ordered = TRUE, planar = TRUE, stations = stations,
+    spacing = sqrt(levels / seen),
+    adjacency = if (stations) 0 else (seen / levels)^2, short = FALSE, variables = FALSE
   )
 }
 

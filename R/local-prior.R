@@ -46,7 +46,7 @@ trend_median <- 0.02
 
 # `mode` comes from local_modes(). `range` is the distance, in steps, at which to start.
 mixture_kernel <- function(mode, range, loadings = c(share = 0, rank = 0), has_own = TRUE) {
-  own <- if (mode$ordered) ordered_own_median * mode$adjacency else 0.3
+  own <- if (mode$ordered && !mode$stations) ordered_own_median * mode$adjacency else 0.3
   parts <- list(constant = log_normal(0.1))
   if (has_own) parts$own <- log_normal(own, start = min(5 * own, 0.3))
   if (has_own && mode$variables) {
@@ -58,7 +58,8 @@ mixture_kernel <- function(mode, range, loadings = c(share = 0, rank = 0), has_o
     parts$rate <- log_normal(2 / range, sd = 2)
   }
   if (mode$planar) {
-    parts$metric <- list(stretch = log_normal(1, sd = 0.7), shear = new_block(0, diag(1), sd = 2))
+    # A broad term is seen only a few times over, and would take any direction from chance.
+    parts$metric <- list(stretch = log_normal(1, sd = 0.2), shear = new_block(0, diag(1), sd = 0.3))
   }
   if (loadings[["rank"]] > 0 && mode$short) {
     mode$directions <- utils::head(mode$directions, c(NA, loadings[["rank"]]))
@@ -81,17 +82,17 @@ loading_block <- function(mode, share) {
 
 # A cycle's frequency is known to about one turn over the mode, and it starts out keeping its phase
 # for ten turns.
-season_blocks <- function(frequency, mode) {
+season_blocks <- function(frequency, variance, mode) {
   radians <- frequency * mode$extent
   list(
-    weight = log_normal(0.01, start = 0.1),
+    weight = log_normal(0.01, start = max(variance, 1e-6)),
     frequency = new_block(frequency, matrix(1 / mode$extent), sd = max(3, 0.02 * radians)),
     damping = log_normal(1 / mode$extent, sd = 2, start = max(frequency / 60, 0.3 / mode$extent))
   )
 }
 
 season_kernel <- function(mode) {
-  seasons <- lapply(stats::setNames(nm = mode$seasons), season_blocks, mode)
+  seasons <- Map(season_blocks, stats::setNames(nm = mode$seasons), mode$season_starts %||% 0.1, list(mode))
   new_kernel(seasons = unlist(seasons, recursive = FALSE))
 }
 

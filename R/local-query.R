@@ -41,6 +41,7 @@ local_query <- function(posterior, observed, targets, stencil = NULL) {
   standard <- lapply(ranks[1:2], standard_at, posterior)
   weights <- function(x) x$weights %||% rep(posterior$mean_weight, length(x$at[[1]]))
   varying <- posterior$varying
+  on_varying <- function(asked) rbind(ranks[[1]], ranks[[asked]])[, varying, drop = FALSE]
   posterior <- blind_to_unseen(posterior, function(k) {
     mode <- if (length(posterior$pair) > 0) c(NA, varying[-posterior$pair])[k] else varying[k]
     intersect(seq_len(posterior$extent[k]), round(ranks[[1]][, mode]))
@@ -50,9 +51,8 @@ local_query <- function(posterior, observed, targets, stencil = NULL) {
     values = (observed$values - standard[[1]]$center) / standard[[1]]$scale,
     weights = c(weights(observed), rep(weights(targets), each = nrow(stencil$taps))) /
       posterior$mean_weight,
-    places = t(rbind(ranks[[1]], ranks[[2]])[, varying, drop = FALSE]) *
-      vapply(posterior$axes[varying], level_distance, 0)
-  ), query_levels(posterior, rbind(ranks[[1]], ranks[[3]])[, varying, drop = FALSE]))
+    places = t(search_places(posterior$axes[varying], on_varying(2), targets$elsewhere))
+  ), query_levels(posterior, on_varying(3), targets$elsewhere))
 }
 
 # The broken line through (x, y), continued beyond both ends.
@@ -76,11 +76,11 @@ standard_at <- function(ranks, posterior) {
 }
 
 # The distinct `coords` that the process has at these ranks, and each row's `levels` among them.
-query_levels <- function(posterior, ranks) {
+query_levels <- function(posterior, ranks, elsewhere) {
   distinct <- lapply(asplit(ranks, 2), function(rank) sort(unique(rank)))
   levels <- Map(match, asplit(ranks, 2), distinct)
   coords <- Map(function(own, rank) {
-    continued_line(seq_along(own), own, rank)
+    if (is.matrix(own)) rbind(own, elsewhere)[rank, , drop = FALSE] else continued_line(seq_along(own), own, rank)
   }, posterior$line_coords, distinct)
   pair <- posterior$pair
   if (length(pair) > 0) {

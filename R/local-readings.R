@@ -9,7 +9,7 @@ candidate_readings <- function(data) {
   even <- vapply(data$axes, function(axis) !is_ordered(axis) || is_even(axis), NA)
   powers <- unique(lapply(c(1, 0.5, 0), function(power) ifelse(even, 1, power)))
   spreads <- lapply(seq_along(data$axes), level_spreads, cell_store(data))
-  has_levels <- !vapply(data$axes, is_continuous, NA)
+  has_levels <- !vapply(data$axes, function(axis) is_continuous(axis) || is_stations(axis), NA)
   uneven <- which(unname(has_levels) & vapply(spreads, spread_jumps, 0) > least_spread_jump)
   mode <- uneven[which.max(vapply(spreads[uneven], scaling_gain, 0))]
   readings <- function(mode) lapply(powers, function(power) list(variables = mode, power = power))

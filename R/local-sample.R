@@ -23,14 +23,14 @@ local_sample <- function(data, reading) {
     cells = sorted[seen], levels = levels - 1L, values = cells$values[sorted[seen]],
     weights = weights / mean(weights),
     coords = Map(warped_coords, data$axes[varying], reading$power[varying]),
-    places = levels * rep(vapply(data$axes[varying], level_distance, 0), each = nrow(levels))
+    places = search_places(data$axes[varying], levels)
   )
   if (is.null(reading$plane)) sample else join_plane(sample, match(reading$plane, varying))
 }
 
 # The sample with its two modes in `pair` as one, the first, whose levels have two coordinates.
 join_plane <- function(sample, pair) {
-  extent <- lengths(sample$coords)
+  extent <- level_counts(sample)
   plane <- arrayInd(seq_len(prod(extent[pair])), extent[pair])
   plane <- sweep(plane, 2, ceiling(extent[pair] / 2))
   levels <- sample$levels[, pair[1]] + extent[[pair[1]]] * sample$levels[, pair[2]]
@@ -43,6 +43,9 @@ join_plane <- function(sample, pair) {
 
 # Their mean step is 1, and 0 is in their middle.
 warped_coords <- function(axis, power) {
+  if (is_stations(axis)) {
+    return(in_frame(axis, axis$places))
+  }
   steps <- axis_steps(axis)^power
   cumsum(c(0, steps / mean(steps))) - length(steps) %/% 2
 }
@@ -53,6 +56,20 @@ level_distance <- function(axis) {
   extent <- length(axis$coords)
   if (extent <= most_short_levels) min(1, 6 / extent) else if (is_ordered(axis)) 1 else 4
 }
+
+# Where the rows of `ranks` lie when neighbours are sought. Stations may be followed by those that
+# are `elsewhere`.
+search_places <- function(axes, ranks, elsewhere = NULL) {
+  do.call(cbind, Map(function(axis, rank) {
+    if (!is_stations(axis)) {
+      return(c(rank) * level_distance(axis))
+    }
+    station_distance * rbind(in_frame(axis, axis$places), elsewhere)[rank, , drop = FALSE]
+  }, axes, asplit(ranks, 2)))
+}
+
+# Neighbouring stations say more than neighbouring times, so they count as this many steps apart.
+station_distance <- 0.5
 
 level_counts <- function(sample) vapply(sample$coords, NROW, 0L)
 

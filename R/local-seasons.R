@@ -3,7 +3,11 @@
 # A cycle needs a few turns to be seen, and a few levels for each.
 least_seasonal_levels <- 24
 most_season_rounds <- 3
-most_seasons_a_round <- 3
+
+# A working week of half hours has about 40 harmonics that matter. Of the most striking peaks, those
+# that hold the most variance go first.
+most_seasons_a_round <- 20
+most_peaks <- 100
 
 add_seasons <- function(process, control) {
   steps <- optimiser_steps[["sketch"]]
@@ -30,7 +34,12 @@ propose_seasons <- function(process, control) {
   dual <- if (any(long)) cpp_krige(sample, process$prior$layout, numbers, control, FALSE)$dual
   for (k in long) {
     known <- sample$modes[[k]]$seasons
-    sample$modes[[k]]$seasons <- c(known, spectral_peaks(periodogram(dual, sample, k), known))
+    spectrum <- periodogram(dual, sample, k)
+    variances <- periodogram(sample$values, sample, k)$variance
+    peaks <- spectral_peaks(spectrum, known)
+    peaks <- utils::head(peaks[order(-variances[peaks])], most_seasons_a_round)
+    sample$modes[[k]]$seasons <- c(known, spectrum$frequency[peaks])
+    sample$modes[[k]]$season_starts <- c(rep(1, length(known)), variances[peaks])
   }
   sample
 }
@@ -60,7 +69,9 @@ drop_idle_seasons <- function(process, control) {
   }, 0)
   mode <- rep(seq_along(sample$modes), lengths(lapply(sample$modes, `[[`, "seasons")))
   for (k in unique(mode)) {
-    sample$modes[[k]]$seasons <- sample$modes[[k]]$seasons[worth[mode == k] > price_of_season]
+    fields <- c("seasons", "season_starts")
+    kept <- worth[mode == k] > price_of_season
+    sample$modes[[k]][fields] <- lapply(sample$modes[[k]][fields], `[`, kept)
   }
   new_process(sample, process)
 }
@@ -78,14 +89,15 @@ periodogram <- function(values, sample, k) {
   power <- Mod(waves)^2
   list(
     frequency = 2 * pi * seq_len(nrow(power)) / size / step, fibres = max(fibre),
-    power = rowSums(power[, -ncol(power), drop = FALSE]), shared = power[, ncol(power)]
+    power = rowSums(power[, -ncol(power), drop = FALSE]), shared = power[, ncol(power)],
+    variance = 2 * rowSums(power[, -ncol(power), drop = FALSE]) / sum(tabulate(fibre)^2)
   )
 }
 
 spectral_peaks <- function(spectrum, known) {
   n <- length(spectrum$power)
   if (n < 12) {
-    return(double())
+    return(integer())
   }
   window <- min(2 * (n %/% 2) - 1, 2 * ceiling(2 * sqrt(n)) + 1)
   excess <- function(power) power / pmax(stats::runmed(power, window, endrule = "constant"), 1e-300)
@@ -97,11 +109,12 @@ spectral_peaks <- function(spectrum, known) {
   # Fewer than three turns are a trend.
   surprise[1:5] <- 0
   resolution <- 4 * spectrum$frequency[1]
-  found <- double()
+  found <- integer()
   for (peak in utils::head(order(surprise, decreasing = TRUE), sum(surprise > 1))) {
     frequency <- spectrum$frequency[peak]
-    if (all(abs(frequency - c(known, found)) > resolution)) found <- c(found, frequency)
-    if (length(found) == most_seasons_a_round) break
+    taken <- c(known, spectrum$frequency[found])
+    if (all(abs(frequency - taken) > resolution)) found <- c(found, peak)
+    if (length(found) == most_peaks) break
   }
   found
 }

@@ -17,7 +17,7 @@ evaluate_on_scale <- function(fit, sites, orders = 0, posterior = fit_posterior(
   if (is.null(sites$asked)) {
     return(evaluate_values(fit, sites))
   }
-  clamp_at_sites(evaluate_values(fit, sites) + change_beyond_range(posterior, sites), fit, sites)
+  clamp_at_sites(values_beyond_range(evaluate_values(fit, sites), posterior, sites), fit, sites)
 }
 
 # On a large grid, one more pass over the result would cost a tenth of the time. So the products

@@ -15,7 +15,7 @@ error_scene <- function(fit, held) {
     place = order(sorted(array(seq_along(fitted), dim(fitted)))),
     steps = Map(level_steps, fit$basis, data$axes), observed = sorted(!is.na(data$values)),
     tested = at_held(!is.na(held$rows$total)) > 0, scores = replace(scores, is.na(scores), 0),
-    fitted = sorted(fitted), anomalies = scaled(fitted - on_cells(fit$center, data)),
+    fitted = sorted(fitted), scale = sorted(0 * fitted + on_cells(fit$scale, data)),
     predicted = at_held(held$rows$predicted), typical_error = mean(abs(held$rows$error)),
     residuals = scaled(abs(data$values - fitted))
   )
@@ -52,7 +52,7 @@ error_features <- function(scene) {
   c(
     lapply(c(bundles, slices, list(window("near"), window("wide", labels))), size_feature, residuals, "known"),
     lapply(c(slices, list(window("near"), window("far"))), size_feature, scores, "tested"),
-    slope_feature(scene, setdiff(modes, labels), window("close")),
+    size_feature(window("near"), steepness(scene, setdiff(modes, labels)), "known"),
     height_feature(scene, mean(scene$fitted[scene$observed])),
     height_feature(scene, stats::quantile(scene$fitted[scene$observed], 0.02))
   )
@@ -90,17 +90,17 @@ size_feature <- function(links, x, mask) {
   }
 }
 
-# How fast the fit changes nearby, along the ordered `modes`.
-slope_feature <- function(scene, modes, links) {
-  x <- scene$anomalies
+# How fast the fit changes at each cell, along the ordered `modes`. Only known cells can tell: in a
+# hole the fit is smooth whatever the truth is.
+steepness <- function(scene, modes) {
+  x <- scene$fitted / scene$scale
   change <- 0 * x
   for (k in modes) {
     n <- dim(x)[k]
     change <- change + abs(x - take_levels(x, k, c(2:n, n - 1))) +
       abs(x - take_levels(x, k, c(2, 1:(n - 1))))
   }
-  logs <- log(relative(window_means(change, links), scene$observed) + 0.1)
-  function(view, cells) at_cells(logs, cells)
+  relative(change, scene$observed)
 }
 
 # How far the prediction lies from `origin`. Distances well below a typical miss count as none.

@@ -83,7 +83,7 @@ site_targets <- function(posterior, sites, at = sites$asked %||% sites$at) {
   on_grid <- posterior$whole && posterior$piece$crossed
   levels <- if (on_grid) Map(grid_position, fit$data$axes, at)
   positions <- if (on_grid) flat_index(levels, dim(fit$data$values), sites$crossed) else rep(NA, count)
-  piece_targets(posterior, positions, as_points(at, sites$crossed))
+  c(piece_targets(posterior, positions, as_points(at, sites$crossed)), list(elsewhere = sites$elsewhere))
 }
 
 as_points <- function(at, crossed) {
@@ -101,19 +101,27 @@ into_observed_cycles <- function(fit, k, at) {
   wrap_coords(fit, k, at)
 }
 
-# Beyond the range of its bases a fit is held at their edge. This is how much the process is
-# expected to change from there, at each of the `sites`.
-change_beyond_range <- function(posterior, sites) {
+# The fit's `values` are at the edge of its bases' range. Beyond that they change as the process
+# expects. A new place owes nothing to the nearest station's own part, and gets the process's mean.
+values_beyond_range <- function(values, posterior, sites) {
   asked <- site_targets(posterior, sites)$at
   edge <- site_targets(posterior, sites, sites$at)$at
-  beyond <- which(Reduce(`|`, Map(`!=`, asked, edge)))
-  stencil <- list(
+  moved <- Map(`!=`, asked, edge)
+  is_new <- Reduce(`|`, moved[station_mode(posterior$fit$data$axes)], FALSE)
+  mean_at <- function(rows, stencil = NULL) {
+    targets <- list(at = lapply(asked, `[`, rows), elsewhere = sites$elsewhere)
+    if (any(rows)) posterior_mean(posterior, targets, stencil) else double()
+  }
+  beyond <- Reduce(`|`, moved) & !is_new
+  values[beyond] <- values[beyond] + mean_at(beyond, list(
     at = Map(function(a, b) c(rbind(a[beyond], b[beyond])), asked, edge),
-    taps = matrix(c(1, -1), 2, length(beyond))
-  )
-  targets <- list(at = lapply(asked, `[`, beyond))
-  found <- local_moments(posterior$process, posterior$observed, targets, posterior$fit$control, stencil)
-  replace(double(length(asked[[1]])), beyond, found$mean)
+    taps = matrix(c(1, -1), 2, sum(beyond))
+  ))
+  replace(values, is_new, mean_at(is_new))
+}
+
+posterior_mean <- function(posterior, targets, stencil) {
+  local_moments(posterior$process, posterior$observed, targets, posterior$fit$control, stencil)$mean
 }
 
 # The positions of the piece's gaps that can be filled. Those of a table include each cell that has

@@ -9,11 +9,20 @@ locate_sites <- function(fit, at, crossed) {
   list(at = at, crossed = crossed, unknown = unknown)
 }
 
-# The same, but coordinates beyond the range of a basis are moved to its edge, and the sites also
-# have those that were `asked` for.
+# The same, but coordinates beyond the range of a basis are moved to its edge, and new places to
+# the nearest station. The sites then also have those that were `asked` for.
 reach_sites <- function(fit, at, crossed) {
   sites <- locate_sites(fit, at, crossed)
   asked <- sites$at
+  for (k in station_mode(fit$data$axes)) {
+    axis <- fit$data$axes[[k]]
+    sites$elsewhere <- attr(at[[k]], "elsewhere")
+    new <- which(at[[k]] > length(axis$coords))
+    if (length(new) == 0) next
+    asked[[k]][new] <- at[[k]][new]
+    sites$at[[k]][new] <- nearest_stations(axis, sites$elsewhere)[at[[k]][new] - length(axis$coords)]
+    sites$unknown[[k]]$between <- NULL
+  }
   for (k in seq_along(at)) {
     outside <- sites$unknown[[k]]$outside
     if (is.null(outside)) next
@@ -33,7 +42,8 @@ unknown_positions <- function(fit, k, at) {
     position <- grid_position(axis, at)
     causes$between <- which(is.na(position))
     # An ordered mode that tuning found too rough to smooth still has its gaps filled.
-    if (basis$family == "identity" && !k %in% learned_parts(fit)$guessed) {
+    has_neighbours <- k %in% learned_parts(fit)$guessed || is_stations(axis) && has_local_part(fit)
+    if (basis$family == "identity" && !has_neighbours) {
       causes$unobserved <- which(position %in% unobserved_levels(fit$data, k))
     }
   } else if (!extends_periodically(fit, k)) {

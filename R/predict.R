@@ -70,6 +70,10 @@ prediction_target <- function(data, newdata, grid) {
   if (is.null(grid)) {
     return(c(own_sites(data), list(shape = function(x) shape_output(data, x))))
   }
+  mapped <- which(vapply(data$axes, asks_for_places, NA, names(grid)))
+  if (length(mapped) > 0) {
+    return(map_target(data, grid, mapped))
+  }
   axes <- locate_grid(data, grid)
   list(at = grid_coords(axes), crossed = TRUE, shape = function(x) shape_grid(data, axes, x))
 }
@@ -104,6 +108,12 @@ derivative_orders <- function(deriv, fit) {
   axes <- fit$data$axes
   if (is.null(deriv)) {
     return(integer(length(axes)))
+  }
+  for (axis in Filter(function(axis) asks_for_places(axis, names(deriv)), axes)) {
+    abort(
+      quote_names(colnames(axis$places)), " were fitted as the places of stations, which have no ",
+      "derivatives. Fit with `basis = basis_cosine()` to keep them apart."
+    )
   }
   orders <- lapply(per_mode(deriv, axes, "deriv"), `%||%`, 0)
   for (k in seq_along(axes)) {

@@ -31,7 +31,8 @@ are_identifiers <- function(values, name, column) {
 # Long, irregular whole numbers may be station numbers, dates such as 20240131, or positions.
 # From ten digits on they are taken for seconds since 1970.
 check_not_codes <- function(values, name) {
-  if (!are_whole(values) || any(values < 1e4 | values >= 1e9) || all(values %% 10 == 0)) {
+  is_place <- any(vapply(place_patterns$plane, grepl, NA, name, ignore.case = TRUE))
+  if (is_place || !are_whole(values) || any(values < 1e4 | values >= 1e9) || all(values %% 10 == 0)) {
     return(invisible())
   }
   gaps <- sorted_gaps(values)

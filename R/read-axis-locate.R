@@ -102,6 +102,9 @@ axis_values <- function(axis, coords) {
 locate_points <- function(data, newdata) {
   columns <- point_columns(newdata, names(visible_axes(data$axes)))
   lapply(data$axes, function(axis) {
+    if (asks_for_places(axis, names(columns))) {
+      return(locate_places(axis, columns, "newdata"))
+    }
     found <- which(names(columns) == axis$name)
     if (length(found) == 1) {
       return(axis_coords(axis, columns[[found]], "newdata"))

@@ -4,6 +4,7 @@
 #   extent    per mode, the number of levels
 #   template  what the form's writer needs to rebuild the input
 #   labels    positions of the modes that are labels whatever their levels say
+#   places    of that mode, if it is one of stations
 #   index     NULL if `observed` is the whole grid, else per mode the level of each value
 #   pooled    positions of the modes whose levels were collected from rows or samples
 #   unordered positions of the modes whose order of levels the user cannot know
@@ -45,6 +46,9 @@ layout_axes <- function(layout, column, labels, coords) {
   stubs <- lapply(layout$levels, function(levels) list())
   settled <- c(layout$labels, settled_modes(stubs, labels, coords))
   Map(function(name, levels, extent, mode) {
+    if (!is.null(layout$places) && mode %in% layout$labels) {
+      return(station_axis(name, levels, layout$places))
+    }
     if (mode %in% settled) {
       return(label_axis(name, levels %||% seq_len(extent)))
     }

@@ -18,7 +18,7 @@ read_long <- function(x, value, modes) {
     index = index, pooled = seq_along(modes), unordered = which(vapply(levels, is.character, NA)),
     template = list(table = x, value = value)
   )
-  if (guessed) check_all_modes(index, layout$extent)
+  if (guessed) do.call(check_all_modes, with_stations(layout)[c("index", "extent")])
   layout
 }
 

@@ -81,6 +81,19 @@
 #' * names from which `read.csv()` has removed too much: `X.5` where both -5 and .5 would fit the
 #'   sequence, and `X250.1` beside `X250` on a coarser grid. `check.names = FALSE` avoids them.
 #'
+#' @section Stations:
+#'
+#' A mode of labels may have a place for each: give a matrix or data frame of two or three columns,
+#' or sf points, as its `coords`. In a long table, columns `lon` and `lat` (or `x` and `y`, or
+#' `easting` and `northing`) become one such mode, `site`, if their places recur and form no grid.
+#' So do those of one survey of up to 2,048 places, in [std_cv()] with its defaults. A `basis` for
+#' those columns keeps them apart, which derivatives along them need.
+#'
+#' [std_cv()] then learns how the stations' covariance falls with their distance, over the globe for
+#' longitude and latitude, and how much each has of its own. In [predict()][predict.std_fit()],
+#' `newdata` and `grid` take those columns, so they give values at new places and on a map. There
+#' the result is the posterior mean of the local part, from the observations around each place.
+#'
 #' @section Values:
 #'
 #' `NA` and `NaN` are missing. Zero is data, also where [xtabs()] has put it in a cell without rows,
@@ -126,6 +139,14 @@
 #' @export
 std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
                      coords = NULL, weights = NULL, exclude = NULL, read = NULL) {
+  read_data(x, value, modes, labels, ..., coords = coords, weights = weights, exclude = exclude, read = read)
+}
+
+# The `basis` of a fit may keep the columns of a table apart. Only a local part can make use of the
+# places of `surveys`, which have no other mode.
+read_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
+                      coords = NULL, weights = NULL, exclude = NULL, read = NULL, basis = NULL,
+                      surveys = FALSE) {
   check_dots_empty(...)
   check_list_by_mode(coords, "coords")
   if (!is.null(read)) {
@@ -147,7 +168,11 @@ std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
   } else {
     form <- input_form(x, value, modes)
     modes <- modes %||% if (form == "array") modes_from_coords(x, coords)
-    data <- grid_data(read_form(form, x, value, modes), form, labels, coords)
+    layout <- read_form(form, x, value, modes)
+    if (form == "long" && !keeps_columns_apart(basis)) {
+      layout <- with_stations(layout, labels, coords, surveys || "site" %in% names(basis))
+    }
+    data <- grid_data(layout, form, labels, coords)
   }
   data$axes <- settle_axes(data, labels, coords)
   data <- add_weights(add_exclusions(data, exclude), weights)
@@ -171,9 +196,12 @@ settle_axes <- function(data, labels, coords) {
     axis <- axes[[mode]]
     axes[[mode]] <- if (is.null(coords[[mode]])) {
       label_axis(axis$name, axis$values)
+    } else if (are_places(coords[[mode]])) {
+      placed_axis(axis, coords[[mode]], by_name = mode %in% data$source$unordered)
     } else {
       replace_axis(axis, coords[[mode]], by_name = mode %in% data$source$unordered)
     }
   }
+  if (length(station_mode(axes)) > 1) abort("Only one mode can have places for its `coords`.")
   lapply(axes, check_distinct)
 }

@@ -33,6 +33,7 @@ thin_axes <- function(axes, most) {
   }
   axes[strides > 1] <- Map(function(axis, stride) {
     kept <- sort(order(axis$coords)[seq(1, length(axis$coords), by = stride)])
+    if (is_stations(axis)) axis$places <- axis$places[kept, , drop = FALSE]
     replace(axis, c("values", "coords"), list(axis$values[kept], axis$coords[kept]))
   }, axes[strides > 1], strides[strides > 1])
   axes

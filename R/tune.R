@@ -49,15 +49,17 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
                    penalty = c("overlapped", "latent"), mode_weights = NULL,
                    loss = c("squared", "huber"), threshold = NULL, lower = -Inf, upper = Inf,
                    adapt = NULL, folds = NULL, seed = 1, control = std_control()) {
-  data <- std_data(x, ..., coords = coords, weights = weights, exclude = exclude)
+  unstated <- vapply(list(lambda, mu, basis, center, adapt), is.null, NA)
+  free <- all(unstated) && !identical(loss, "huber")
+  data <- read_data(x, ...,
+    coords = coords, weights = weights, exclude = exclude, basis = basis, surveys = free
+  )
   fixed <- list(lambda = penalty_values(lambda, "lambda"), mu = penalty_values(mu, "mu"))
   check_some_penalty(fixed$lambda, fixed$mu)
   check_number(adapt, "adapt", min = 0, max = 100, whole = TRUE, null = TRUE)
   check_control(control)
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
   given <- resolve_bases(basis, data)
-  unstated <- vapply(list(lambda, mu, basis, center, adapt), is.null, NA)
-  free <- all(unstated) && terms$loss == "squared"
   defaults <- list(
     sets_aside = length(loss) > 1, free = free, floor = free,
     transforms = free && length(loss) > 1 && is.null(scale)
@@ -87,10 +89,11 @@ tune <- function(data, cleaned, plan) {
   has_local <- plan$defaults$free && has_room_for_local_part(cleaned, control)
   if (has_local) plan$given <- leave_series_to_local_part(plan$given, process)
   modes <- read_modes(process, plan$given, data, seen)
+  no_neighbours <- replace(modes$unordered, if (has_local) station_mode(data$axes), FALSE)
   model <- new_model(
     recipes = Map(mode_recipes, plan$given, data$axes, modes$unordered),
     open = open_sizes(plan$given) & !modes$unordered, terms = plan$terms,
-    standard = NULL, folds = plan_folds(plan$folds, data, modes$unordered, plan$seed),
+    standard = NULL, folds = plan_folds(plan$folds, data, no_neighbours, plan$seed),
     nuclear = sum(plan$terms$mode_weights > 0), tunes = TRUE, preview = lazily(seen),
     control = control
   )

@@ -162,8 +162,7 @@ Rcpp::List cpp_kernel_moments(const Rcpp::List& sample, const Rcpp::IntegerMatri
   st::Matrix step = variance;
   for (st::Index t = 0; t < variance.cols(); ++t) {
     for (st::Index k = 0; k < variance.rows(); ++k) {
-      const st::KernelMoments moments =
-          st::moments_of(process.terms[t][k], process.coords[k].col(0));
+      const st::KernelMoments moments = st::moments_of(process.terms[t][k], process.coords[k]);
       variance(k, t) = moments.variance;
       spread(k, t) = moments.spread;
       step(k, t) = moments.step;

@@ -7,7 +7,7 @@ oracle_kernel <- function(coords, layout, next_numbers) {
   matern <- next_numbers(3)
   rate <- next_numbers(1)
   metric <- next_numbers(layout[4])
-  if (layout[4] > 0) coords <- coords %*% cbind(metric, c(0, 1 / metric[1]))
+  if (layout[4] > 0) coords[, 1:2] <- coords[, 1:2] %*% cbind(metric, c(0, 1 / metric[1]))
   distance <- unname(as.matrix(dist(coords)))
   u <- rate * distance
   kernel <- constant + exp(-u) * (matern[1] + matern[2] * (1 + u) + matern[3] * (1 + u + u^2 / 3))

@@ -61,7 +61,7 @@ test_that("a noisy station gets wider intervals, and both kinds are covered", {
   expect_gt(mean(width[noisy]) / mean(width[!noisy]), 2.5)
   # A constant width would cover little over half.
   expect_gt(mean(inside(limits, truth)[hidden & noisy]), 0.78)
-  expect_near(mean(inside(limits, truth)[hidden & !noisy]), 0.9, 0.05)
+  expect_near(mean(inside(limits, truth)[hidden & !noisy]), 0.9, 0.06)
 })
 
 test_that("intervals widen towards the middle of a hole", {

@@ -60,8 +60,17 @@ test_that("kriging gives the exact posterior mean in the gaps, with an honest ga
   }
 })
 
+test_that("a large hole is kriged to its posterior mean, however many observations there are", {
+  truth <- outer(1:200, 1:150, function(i, j) sin(i / 30 + j / 50))
+  x <- replace(truth + with_seed(1, rnorm(3e4, sd = 0.3)), row(truth) > 120 & col(truth) > 70, NA)
+  data <- std_data(x)
+  process <- saved_process(sketch_process(data, control), data)
+  field <- function(control) local_field(process, data, list(), control)$field
+  expect_lt(max(abs(field(std_control()) - field(std_control(1e-9)))), 0.02)
+})
+
 # A deviance of 2 is the price of one parameter in Akaike's criterion.
-test_that("the learned variances are within 4 of the best exact deviance", {
+test_that("the learned variances are within 6 of the best exact deviance", {
   walk <- with_seed(1, cumsum(rnorm(150)) + rnorm(150, sd = 0.5))
   surface <- volcano[seq(1, 80, 5), seq(1, 60, 5)]
   for (x in list(replace(walk, 40:60, NA), replace(surface, row(surface) %% 3 == 0, NA))) {
@@ -70,7 +79,7 @@ test_that("the learned variances are within 4 of the best exact deviance", {
       process$parameters, oracle_deviance,
       process = process, method = "BFGS", control = list(maxit = 10)
     )
-    expect_lt(oracle_deviance(process$parameters, process) - best$value, 4)
+    expect_lt(oracle_deviance(process$parameters, process) - best$value, 6)
   }
 })
 

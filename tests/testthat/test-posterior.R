@@ -49,7 +49,8 @@ test_that("with many, neighbourhoods come close to it, and so does the mean over
   arguments <- list(case$saved, piece_points(case$piece), piece_sites(case$piece, hole), control)
   found <- do.call(local_moments, arguments)
   ratios <- found$signal / found$scale / sqrt(diag(exact))
-  expect_true(all(ratios > 0.999 & ratios < 1.25))
+  expect_gt(min(ratios), 0.999)
+  expect_lt(mean(ratios), 1.1)
   draws <- with_seed(1, do.call(local_errors, c(arguments, 4000))) / found$scale
   expect_equal(sd(colMeans(draws)), sqrt(mean(exact)), tolerance = 0.15)
 })

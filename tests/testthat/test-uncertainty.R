@@ -62,7 +62,7 @@ test_that("confidence intervals cover the function and its slope, inside those f
     expect_gt(covered(band, outer(fine$mode1, 1:36, wave)), 0.8)
     expect_equal(band$upr - band$fit, qnorm(0.95) * band$se.fit, tolerance = 0.01)
     expect_lt(median(band$se.fit), 0.06)
-    expect_gt(band$se.fit[39, 17], 1.2 * median(band$se.fit))
+    expect_gt(band$se.fit[39, 17], band$se.fit[19, 17])
     wider <- predict(object, grid = fine, interval = "prediction", level = 0.9)
     expect_gt(mean(wider$upr > band$upr), 0.99)
     slopes <- predict(object, deriv = c(1, 0), interval = "confidence", level = 0.9)
@@ -83,13 +83,14 @@ test_that("draws have the intervals' spread, go together in a hole, and follow t
   withr::local_seed(1)
   stream <- .Random.seed
   hole <- list(mode1 = 15:24, mode2 = 12:22)
-  for (object in list(cv, std_fit(holed, 1e-3, lower = -0.5))) {
+  hill <- replace(volcano[1:40, 1:36], is.na(holed), NA)
+  for (object in list(std_cv(hill), std_fit(hill, 1e-3, upper = 195))) {
     draws <- simulate(object, 300, seed = 2, grid = hole)
     expect_equal(dim(draws), c(110, 300))
     band <- lapply(predict(object, grid = hole, interval = "prediction", level = 0.8), c)
     expect_equal(mean(band$lwr <= draws & draws <= band$upr), 0.8, tolerance = 0.1)
-    expect_gt(var(colMeans(draws)), 2 * mean(apply(draws, 1, var)) / 110)
-    expect_gte(min(draws), as_fit(object)$lower)
+    expect_gt(var(colMeans(draws)), 10 * mean(apply(draws, 1, var)) / 110)
+    expect_lte(max(draws), as_fit(object)$upper)
     expect_identical(simulate(object, 2, seed = 3), simulate(object, 2, seed = 3))
   }
   expect_identical(.Random.seed, stream)

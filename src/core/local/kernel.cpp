@@ -2,35 +2,14 @@
 
 #include <cmath>
 
+#include "local/decay.h"
 #include "local/plane.h"
+#include "local/seasons.h"
 #include "runtime/lanes.h"
 
 namespace smoothtucker {
 
 namespace {
-
-// Calls visit(j, decay) for each level j but the first, where decay[i] = exp(-rate * d_ij) for i <
-// j. Each column is the last one times a factor, so the table costs one exponential a level.
-template <typename Visit>
-void for_each_decay(const Vector& coords, double rate, const Visit& visit) {
-  Vector decay = Vector::Ones(coords.size());
-  for (Index j = 1; j < coords.size(); ++j) {
-    const double factor = std::exp(-rate * (coords[j] - coords[j - 1])) + kLeastCorrelation;
-    run_in_lanes(j,
-                 [factor, e = decay.data()](Index i) { e[i] = e[i] * factor + kLeastCorrelation; });
-    visit(j, decay.data());
-  }
-}
-
-// A season's phase at each level. The cosine of a difference is then two products.
-struct Phases {
-  Phases(const Season& season, const Vector& coords)
-      : cosine((season.frequency * (coords.array() - coords[0])).cos()),
-        sine((season.frequency * (coords.array() - coords[0])).sin()) {}
-
-  Vector cosine;
-  Vector sine;
-};
 
 Matrix loadings_at(const Kernel& kernel, const Levels& levels) {
   Matrix rows(count(levels.index), kernel.loadings.cols());
@@ -60,27 +39,6 @@ void add_matern_gradient(const Kernel& kernel, const Vector& coords, const Matri
   const Eigen::Vector3d p = kernel.polynomial();
   gradient.matern += Eigen::Vector3d(m[0], m[0] + m[1], m[0] + m[1] + m[2] / 3);
   gradient.rate += ((p[1] - p[0]) * m[1] + (2 * p[2] - p[1]) * m[2] - p[2] * m[3]) / kernel.rate;
-}
-
-void add_season_gradient(const Season& season, const Vector& coords, const Matrix& pairs,
-                         Season& gradient) {
-  const Phases phases(season, coords);
-  Matrix sums = Matrix::Zero(coords.size(), 3);  // of the cosine, and of d times it and the sine
-  for_each_decay(coords, season.damping, [&](Index j, const double* decay) {
-    run_in_lanes(
-        j, [=, x = coords.data(), at = coords[j], weights = &pairs(0, j), c = phases.cosine.data(),
-            s = phases.sine.data(), cj = phases.cosine[j], sj = phases.sine[j], plain = &sums(0, 0),
-            cosines = &sums(0, 1), sines = &sums(0, 2)](Index i) {
-          const double term = weights[i] * decay[i];
-          const double cosine = term * (cj * c[i] + sj * s[i]);
-          plain[i] += cosine;
-          cosines[i] += cosine * (at - x[i]);
-          sines[i] += term * (sj * c[i] - cj * s[i]) * (at - x[i]);
-        });
-  });
-  gradient.weight += sums.col(0).sum();
-  gradient.damping -= season.weight * sums.col(1).sum();
-  gradient.frequency -= season.weight * sums.col(2).sum();
 }
 
 }  // namespace
@@ -128,15 +86,8 @@ Matrix covariances(const Kernel& kernel, const Levels& levels) {
     });
   }
   table.diagonal().array() += p[0];
-  for (const Season& season : kernel.seasons) {
-    const Phases phases(season, coords);
-    for_each_decay(coords, season.damping, [&](Index j, const double* decay) {
-      run_in_lanes(j, [=, out = &table(0, j), c = phases.cosine.data(), s = phases.sine.data(),
-                       cj = season.weight * phases.cosine[j], sj = season.weight * phases.sine[j]](
-                          Index i) { out[i] += decay[i] * (cj * c[i] + sj * s[i]); });
-    });
-    table.diagonal().array() += season.weight;
-  }
+  add_season_covariances(kernel.seasons, coords, table);
+  for (const Season& season : kernel.seasons) table.diagonal().array() += season.weight;
   table.triangularView<Eigen::StrictlyLower>() = table.transpose();
   for (Index i = 0; i < table.rows(); ++i) table(i, i) += kernel.own_at(levels.index[i]);
   const Matrix loadings = loadings_at(kernel, levels);
@@ -145,21 +96,21 @@ Matrix covariances(const Kernel& kernel, const Levels& levels) {
 }
 
 // From a few dozen pairs of neighbours, spread over the mode.
-KernelMoments moments_of(const Kernel& kernel, const Vector& coords) {
+KernelMoments moments_of(const Kernel& kernel, const Matrix& coords) {
   constexpr Index kMostPairs = 32;
-  const Index last = coords.size() - 1;
+  const Index last = coords.rows() - 1;
   const Index stride = std::max(Index{1}, last / kMostPairs);
   Levels levels;
   for (Index first = 0; first < std::max(last, Index{1}); first += stride) {
     if (first == 0 || stride > 1) levels.index.push_back(first);
     levels.index.push_back(std::min(first + 1, last));
   }
-  levels.coords =
-      Vector::NullaryExpr(count(levels.index), [&](Index i) { return coords[levels.index[i]]; });
+  levels.coords = Matrix::NullaryExpr(count(levels.index), coords.cols(),
+                                      [&](Index i, Index j) { return coords(levels.index[i], j); });
   const Matrix table = covariances(kernel, levels);
   double steps = 0;
   double pairs = 0;
-  for (Index i = 1; i<table.rows(); i += stride> 1 ? 2 : 1, ++pairs) {
+  for (Index i = 1; i < table.rows(); i += std::min(stride, Index{2}), ++pairs) {
     steps += (table(i, i) + table(i - 1, i - 1)) / 2 - table(i, i - 1);
   }
   return {table.diagonal().mean(), table.diagonal().mean() - table.mean(), steps / pairs};
@@ -178,10 +129,8 @@ void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& weig
     add_matern_gradient(kernel, levels.coords.col(0), pairs, gradient);
   }
   gradient.matern.array() += diagonal;
-  for (Index h = 0; h < count(kernel.seasons); ++h) {
-    add_season_gradient(kernel.seasons[h], levels.coords.col(0), pairs, gradient.seasons[h]);
-    gradient.seasons[h].weight += diagonal;
-  }
+  add_season_gradients(kernel.seasons, levels.coords.col(0), pairs, gradient.seasons);
+  for (Season& season : gradient.seasons) season.weight += diagonal;
   const Matrix by_loading = pairs.lazyProduct(loadings_at(kernel, levels));
   for (Index i = 0; i < pairs.rows(); ++i) {
     gradient.own[kernel.own.size() > 1 ? levels.index[i] : 0] += weights(i, i);

@@ -69,7 +69,7 @@ struct KernelMoments {
   double step;
 };
 
-KernelMoments moments_of(const Kernel& kernel, const Vector& coords);
+KernelMoments moments_of(const Kernel& kernel, const Matrix& coords);
 
 // The covariances of all the levels, at a cost about linear in their number.
 SharedMap covariance_map(const Kernel& kernel, const Matrix& coords);

@@ -147,6 +147,9 @@ Kriging krige(const Context& context, const Process& process, const Sample& samp
       [&](const Vector& residual, double /*shift*/) { return precision.times(residual); },
       sample.size());
   system.set_system(sample.values, 0);
+  // The objective counts each observation as about one unit, and so it does an error of one
+  // posterior deviation over a whole hole. With many observations, the gap alone would allow that.
+  constexpr double kMostUnits = 1000;
   Kriging result{{}, {}, kInfinity, 0};
   for (;; ++result.iterations, ++context.progress.iterations) {
     const Vector& residual = system.residual();
@@ -155,7 +158,9 @@ Kriging krige(const Context& context, const Process& process, const Sample& samp
                               ? (residual.array().square() / (noise + white).array()).sum()
                               : system.remaining();
     result.gap = excess > 0 ? excess / std::max(bound, 0.0) : 0;
-    if (result.gap <= accuracy.tolerance || result.iterations == accuracy.max_iterations) break;
+    const bool converged =
+        result.gap <= accuracy.tolerance && system.remaining() <= kMostUnits * accuracy.tolerance;
+    if (converged || result.iterations == accuracy.max_iterations) break;
     system.run(context.executor, 0, 1);
   }
   result.dual = system.solution();

@@ -4,6 +4,7 @@
 #include <complex>
 #include <stdexcept>
 #include <unsupported/Eigen/FFT>
+#include <utility>
 
 namespace smoothtucker {
 
@@ -13,10 +14,18 @@ namespace {
 struct Stretched {
   Stretched(const Kernel& kernel, const Matrix& coords)
       : x(kernel.rate * (kernel.metric[0] * coords.col(0) + kernel.metric[1] * coords.col(1))),
-        y(kernel.rate / kernel.metric[0] * coords.col(1)) {}
+        y(kernel.rate / kernel.metric[0] * coords.col(1)),
+        z(kernel.rate * coords.rightCols(coords.cols() - 2).rowwise().sum()) {}
+
+  // From the first n places to place j.
+  Eigen::ArrayXd distances(Index n, Index j) const {
+    return ((x.head(n) - x[j]).square() + (y.head(n) - y[j]).square() + (z.head(n) - z[j]).square())
+        .sqrt();
+  }
 
   Eigen::ArrayXd x;
   Eigen::ArrayXd y;
+  Eigen::ArrayXd z;
 };
 
 // exp(-u), held clear of subnormal numbers.
@@ -148,41 +157,101 @@ void Lattice::apply(const Context& context, const Operand& in, Destination out) 
   });
 }
 
+bool is_lattice(const Matrix& coords) {
+  const Index rows = std::lround(coords.col(0).maxCoeff() - coords(0, 0)) + 1;
+  if (coords.cols() != 2 || coords.rows() % rows != 0) return false;
+  for (Index i = 0; i < coords.rows(); ++i) {
+    const Eigen::Matrix<Index, 1, 2> cell(i % rows, i / rows);
+    if (coords.row(i) != coords.row(0) + cell.cast<double>()) return false;
+  }
+  return true;
+}
+
+// Places anywhere, whose covariances are formed a block of columns at a time.
+class Anywhere final : public LinearMap {
+ public:
+  Anywhere(Kernel kernel, const Matrix& coords)
+      : kernel_(std::move(kernel)), coords_(coords), at_(kernel_, coords) {}
+
+  Index rows() const override { return coords_.rows(); }
+  Index cols() const override { return rows(); }
+  Matrix matrix() const override { return columns(0, rows()); }
+  void apply(const Context& context, const Operand& in, Destination out) const override;
+  void adjoint(const Context& context, const Operand& in, Destination out) const override {
+    apply(context, in, out);
+  }
+
+ private:
+  Matrix columns(Index first, Index n) const;
+
+  Kernel kernel_;
+  Matrix coords_;
+  Stretched at_;
+};
+
+Matrix Anywhere::columns(Index first, Index n) const {
+  Matrix block = kernel_.trend * coords_.lazyProduct(coords_.middleRows(first, n).transpose());
+  for (Index j = 0; j < n; ++j) {
+    block.col(j).array() +=
+        kernel_.constant + materns_at(kernel_, at_.distances(rows(), first + j));
+    block(first + j, j) += kernel_.own[0];
+  }
+  return block;
+}
+
+void Anywhere::apply(const Context& context, const Operand& in, Destination out) const {
+  constexpr Index kBlock = 64;  // columns, enough for a fast product
+  context.executor.for_each(ceil_divide(rows(), kBlock), [&](Index block) {
+    const Index first = block * kBlock;
+    const Matrix part =
+        multiply(context, transposed(in), columns(first, std::min(kBlock, rows() - first)));
+    if (out.transposed) {
+      Eigen::Map<Matrix>(out.data, in.cols, rows()).middleCols(first, part.cols()) = part;
+    } else {
+      Eigen::Map<Matrix>(out.data, rows(), in.cols).middleRows(first, part.cols()) =
+          part.transpose();
+    }
+  });
+}
+
 }  // namespace
 
 void add_planar_covariances(const Kernel& kernel, const Matrix& coords, Matrix& table) {
   const Stretched at(kernel, coords);
   for (Index j = 1; j < table.cols(); ++j) {
-    table.col(j).head(j).array() += materns_at(
-        kernel, ((at.x.head(j) - at.x[j]).square() + (at.y.head(j) - at.y[j]).square()).sqrt());
+    table.col(j).head(j).array() += materns_at(kernel, at.distances(j, j));
   }
 }
 
 // With (X, Y) for the stretched difference and u for its length, each number of the metric enters
-// through the sums of X^2, X Y and Y^2 times the covariance's slope over u.
+// through the sums of X^2, X Y, Y^2 and u^2 times the covariance's slope over u.
 void add_planar_gradient(const Kernel& kernel, const Matrix& coords, const Matrix& pairs,
                          Kernel& gradient) {
   const Stretched at(kernel, coords);
   const Eigen::Vector3d p = kernel.polynomial();
   Eigen::Vector3d m = Eigen::Vector3d::Zero();  // the sums of weight * exp(-u) * u^p
-  Eigen::Vector3d s = Eigen::Vector3d::Zero();
+  Eigen::Vector4d s = Eigen::Vector4d::Zero();
   for (Index j = 1; j < pairs.cols(); ++j) {
     const Eigen::ArrayXd x = at.x.head(j) - at.x[j];
     const Eigen::ArrayXd y = at.y.head(j) - at.y[j];
-    const Eigen::ArrayXd u = (x.square() + y.square()).sqrt() + kLeastCorrelation;
+    const Eigen::ArrayXd u = at.distances(j, j) + kLeastCorrelation;
     Eigen::ArrayXd term = pairs.col(j).head(j).array() * decay_at(u);
     m += Eigen::Vector3d(term.sum(), (term * u).sum(), (term * u.square()).sum());
     term *= (p[1] - p[0]) / u + 2 * p[2] - p[1] - p[2] * u;
-    s += Eigen::Vector3d((term * x * x).sum(), (term * x * y).sum(), (term * y * y).sum());
+    s += Eigen::Vector4d((term * x * x).sum(), (term * x * y).sum(), (term * y * y).sum(),
+                         (term * u * u).sum());
   }
   const double a = kernel.metric[0];
   gradient.matern += Eigen::Vector3d(m[0], m[0] + m[1], m[0] + m[1] + m[2] / 3);
-  gradient.rate += (s[0] + s[2]) / kernel.rate;
+  gradient.rate += s[3] / kernel.rate;
   gradient.metric += Eigen::Vector2d((s[0] - s[2]) / a - kernel.metric[1] * s[1], a * s[1]);
 }
 
-SharedMap lattice_map(const Kernel& kernel, const Matrix& coords) {
-  return std::make_shared<Lattice>(kernel, coords);
+SharedMap planar_map(const Kernel& kernel, const Matrix& coords) {
+  if (is_lattice(coords)) return std::make_shared<Lattice>(kernel, coords);
+  constexpr Index kMostDense = 2048;  // places, whose matrix takes 32 MB
+  const auto anywhere = std::make_shared<Anywhere>(kernel, coords);
+  return coords.rows() <= kMostDense ? matrix_map(anywhere->matrix()) : anywhere;
 }
 
 }  // namespace smoothtucker

@@ -142,7 +142,7 @@ void Sweep::apply(const Context& context, const Operand& in, Destination out) co
 }  // namespace
 
 SharedMap covariance_map(const Kernel& kernel, const Matrix& coords) {
-  if (kernel.is_planar()) return lattice_map(kernel, coords);
+  if (kernel.is_planar()) return planar_map(kernel, coords);
   constexpr Index kMostDense = 100;  // levels, up to which a matrix product is faster
   const auto sweep = std::make_shared<Sweep>(kernel, coords.col(0));
   return coords.rows() <= kMostDense ? matrix_map(sweep->matrix()) : sweep;

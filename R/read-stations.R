@@ -1,0 +1,126 @@
+# A mode of stations: labels that each have a place, with two or three coordinates. Its axis has
+# their `places` as they were given, and the `frame` that takes any place to where the local part
+# measures its distances.
+
+is_stations <- function(axis) !is.null(axis$places)
+
+station_mode <- function(axes) unname(which(vapply(axes, is_stations, NA)))
+
+place_patterns <- list(
+  sphere = c("^(lon|long|lng|longitude)$", "^(lat|latitude)$"),
+  plane = c("^(x|east|easting)$", "^(y|north|northing)$")
+)
+
+# The positions of the two `names` that are a place's, or NULL.
+place_names <- function(names, patterns = place_patterns) {
+  for (pair in patterns) {
+    found <- lapply(pair, grep, names, ignore.case = TRUE)
+    if (all(lengths(found) == 1)) {
+      return(unlist(found))
+    }
+  }
+}
+
+station_axis <- function(name, labels, places) {
+  if (!all(is.finite(places))) {
+    abort("The coordinates of mode ", quote_names(name), " must be finite and not NA.")
+  }
+  degrees <- place_names(colnames(places), place_patterns["sphere"])
+  axis <- c(label_axis(name, labels), list(places = places, frame = list(degrees = degrees)))
+  if (!is.null(degrees)) axis$frame$turn <- turn_to_pole(colMeans(in_frame(axis, places)))
+  axis$frame$middle <- colMeans(in_frame(axis, places))
+  # Stations that fill a square with this mean square distance from its middle are 1 apart.
+  spread <- sqrt(mean(rowSums(in_frame(axis, places)^2)))
+  axis$frame$unit <- if (spread > 0) spread * sqrt(6 / nrow(places))
+  axis
+}
+
+# Longitude and latitude become points on a ball, whose distances rise with those on great circles.
+in_frame <- function(axis, places) {
+  frame <- axis$frame
+  if (!is.null(frame$degrees)) {
+    turns <- places[, frame$degrees, drop = FALSE] / 180
+    if (any(abs(turns[, 2]) > 1 / 2)) {
+      abort("A latitude must be from -90 to 90. Call the columns x and y if they are not degrees.")
+    }
+    places <- cbind(cospi(turns[, 2]) * cbind(cospi(turns[, 1]), sinpi(turns[, 1])), sinpi(turns[, 2]))
+  }
+  if (!is.null(frame$turn)) places <- places %*% frame$turn
+  unname(sweep(places, 2, frame$middle %||% 0) / frame$unit %||% 1)
+}
+
+# The rotation that takes the `direction` to the third coordinate, and east there to the first.
+turn_to_pole <- function(direction) {
+  qr.Q(qr(cbind(direction, c(-direction[2], direction[1], 0), diag(3))))[, c(2, 3, 1)]
+}
+
+# Beyond this many, kriging a survey costs far more than the Tucker part does on its two columns,
+# whose error is then within about a tenth of kriging's.
+most_survey_places <- 2048
+
+# A long table's columns that name places which form no grid, or else NULL. The places must recur
+# along another mode, unless they are those of a small survey and `surveys` are wanted.
+place_columns <- function(layout, surveys) {
+  pair <- place_names(names(layout$levels))
+  if (is.null(pair) || !all(vapply(layout$levels[pair], is.numeric, NA))) {
+    return(NULL)
+  }
+  rows <- stats::complete.cases(layout$index)
+  count <- count_cells(lapply(layout$index[pair], `[`, rows))
+  even <- vapply(layout$levels[pair], function(x) is_even(list(coords = x)), NA)
+  on_grid <- all(even) || count > prod(layout$extent[pair]) / 2
+  wanted <- if (length(layout$levels) > 2) count <= sum(rows) / 2 else surveys && count <= most_survey_places
+  if (wanted && !on_grid) pair
+}
+
+# The layout with those two modes as one, unless `labels` or `coords` speak of them or count modes.
+with_stations <- function(layout, labels = NULL, coords = NULL, surveys = FALSE) {
+  pair <- place_columns(layout, surveys)
+  by_position <- is.numeric(labels) || length(coords) > sum(nzchar(names(coords)))
+  if (is.null(pair) || by_position || any(names(layout$levels)[pair] %in% c(labels, names(coords)))) {
+    return(layout)
+  }
+  cells <- cell_positions(layout$index[pair], layout$extent[pair])
+  distinct <- sort(unique(cells))
+  levels <- asplit(arrayInd(distinct, layout$extent[pair]), 2)
+  places <- do.call(cbind, Map(function(x, i) as.double(x)[i], layout$levels[pair], levels))
+  first <- min(pair)
+  joined <- function(x, value) replace(x, first, list(value))[-max(pair)]
+  names(layout$levels)[first] <- utils::tail(make.unique(c(names(layout$levels), "site")), 1)
+  layout$levels <- joined(layout$levels, paste(label_text(places[, 1]), label_text(places[, 2])))
+  layout$index <- stats::setNames(joined(layout$index, match(cells, distinct)), names(layout$levels))
+  layout[c("extent", "pooled", "unordered", "labels", "places")] <- list(
+    unname(lengths(layout$levels)), seq_along(layout$levels),
+    which(vapply(layout$levels, is.character, NA)), first, places
+  )
+  layout
+}
+
+# Whether one of the user's `coords` gives places.
+are_places <- function(x) is.data.frame(x) || inherits(x, "sfc") || (is.matrix(x) && ncol(x) > 1)
+
+# The axis of stations that those put in place of `axis`. Row names, if any, say which is which.
+placed_axis <- function(axis, x, by_name) {
+  rows <- if (inherits(x, "sfc")) names(x) else rownames(x)
+  if (inherits(x, c("sf", "sfc"))) x <- point_coordinates(x)
+  places <- as.matrix(x)
+  if (!is.numeric(places) || !ncol(places) %in% 2:3) {
+    abort("`coords` for mode ", quote_names(axis$name), " must have two or three columns of numbers.")
+  }
+  colnames(places) <- colnames(places) %||% c("x", "y", "z")[seq_len(ncol(places))]
+  order <- replace_axis(axis, stats::setNames(seq_len(nrow(places)), rows), by_name)$coords
+  station_axis(axis$name, axis$values, `rownames<-`(1 * places[order, , drop = FALSE], NULL))
+}
+
+point_coordinates <- function(x) {
+  check_installed("sf", "to read its geometries")
+  if (!all(sf::st_is(x, "POINT"))) abort("`coords` must be points. Take `sf::st_centroid()` first.")
+  `colnames<-`(sf::st_coordinates(x)[, 1:2], if (isTRUE(sf::st_is_longlat(x))) c("lon", "lat") else c("x", "y"))
+}
+
+# A basis that is given for the columns of a table keeps them apart. One for their stations does not.
+keeps_columns_apart <- function(basis) {
+  by_mode <- is.list(basis) && !inherits(basis, "std_basis")
+  for_column <- grepl(paste(unlist(place_patterns), collapse = "|"), names(basis), ignore.case = TRUE)
+  !is.null(basis) && (!by_mode || is.null(names(basis)) || any(for_column))
+}
