@@ -44,7 +44,7 @@ loading_root <- function(mode, coords) {
     return(diag(mode$extent))
   }
   axis <- ordered_axis("level", coords)
-  recipe <- basis_cosine(mode$extent, decay = 1.5)
+  recipe <- basis_cosine(mode$extent, decay = 2.5)
   recipe[c("knee", "margin")] <- list(2, cosine_margin(mode$extent))
   smooth <- tcrossprod(basis_matrix(complete_basis(recipe, axis), axis))
   rough <- mode$variables * mode$adjacency / 2

@@ -23,7 +23,7 @@ error_model <- function(object) {
     checked = checked_cells(rows, posterior$piece),
     surroundings = surroundings_effect(features, scene, regression$slopes[-seq_len(ncol(own))])
   ))
-  typical <- mean(log(regression$sizes * rows$total / rows$noise))
+  typical <- mean(log(regression$sizes * rows$total / rows$scale))
   replace(model, "doubt", transfer_doubt(model, typical))
 }
 
@@ -83,7 +83,12 @@ error_sizes <- function(model, moments, estimate, surroundings) {
 # in doubt, and sizes grow by this power of it. It was chosen on simulated arrays and R's data sets.
 doubt_power <- 0.3
 
-# `typical` is the held-out cells' mean logarithm of the size over the noise.
+# That the process finds the gaps easier counts for less if the fit is not that process.
+doubt_about <- function(factor, fit) {
+  max(factor, 1 / factor^(2 - local_share(fit)))^doubt_power
+}
+
+# `typical` is the held-out cells' mean logarithm of the size over the process's scale.
 transfer_doubt <- function(model, typical) {
   gaps <- gap_positions(model)
   if (length(gaps) == 0 || typical == -Inf) {
@@ -94,8 +99,8 @@ transfer_doubt <- function(model, typical) {
   moments <- lapply(moments, `[`, known)
   estimate <- evaluate_values(model$fit, piece_sites(model$piece, gaps[known]))
   surroundings <- if (length(model$surroundings) > 1) model$surroundings[gaps[known]] else 0
-  harder <- mean(log(error_sizes(model, moments, estimate, surroundings) / moments$noise)) - typical
-  exp(doubt_power * abs(harder))
+  harder <- mean(log(error_sizes(model, moments, estimate, surroundings) / moments$scale)) - typical
+  doubt_about(exp(harder), model$fit)
 }
 
 # Each slope is shrunk as if this many more errors had shown it to be 0. Neighbouring errors go

@@ -18,7 +18,8 @@ expect_errors <- function(cv) {
   if (length(gaps) > 0) {
     in_gaps <- posterior_at(posterior, piece_targets(posterior, gaps), most = most_gap_groups)
     difficulty <- function(x) root_mean_square(stats::na.omit(x$total / x$scale))
-    growth <- growth * difficulty(in_gaps) / difficulty(rows)
+    harder <- difficulty(in_gaps) / difficulty(rows)
+    growth <- growth * harder * doubt_about(min(harder, 1), cv$fit)
   }
   cv$error <- growth * cv$error
   mode <- varying_modes(cv$fit$scale)

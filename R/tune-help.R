@@ -31,7 +31,7 @@
 #' Between levels, \eqn{f} is a cubic spline.
 #'
 #' Where errors grow with the values, everything is tuned again for \eqn{z = \log(x + h)}, and that
-#' scale is kept if it lowers the held-out error on the original one by 2.5%. A fitted value is then
+#' scale is kept if it lowers the held-out error on the original one by 2%, and by one standard error more unless \eqn{h = 0}. A fitted value is then
 #' the mean \eqn{\exp(z + v / 2) - h}, where \eqn{v} is the fit's `log_variance`. Stating `loss` or
 #' `scale` keeps the original scale.
 #'

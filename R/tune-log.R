@@ -6,7 +6,7 @@ least_log_gain <- 0.1
 
 # The share by which it must then lower the error. On a tie, the components that add up to the
 # values themselves are the more useful.
-least_fill_gain <- 0.025
+least_fill_gain <- 0.02
 
 # `cv` is the result of tune() on the `data`.
 try_log_scale <- function(cv, data, plan) {
@@ -25,7 +25,18 @@ try_log_scale <- function(cv, data, plan) {
   attr(rival$fit$basis, "learned")$shift <- shift
   rival <- validate_means(rival, held)
   gain <- grouped_log_error(cv$misses, held) - grouped_log_error(rival$original_misses, held)
-  if (gain > least_fill_gain) rival else cv
+  chance <- if (shift == 0) 0 else chance_gain(cv$misses, rival$original_misses, held)
+  if (gain > least_fill_gain + chance) rival else cv
+}
+
+# The standard error of that gain, which is large if it rests on a few peaks. A shift that was picked
+# to suit the held-out cells must gain that much more.
+chance_gain <- function(misses, others, held) {
+  share <- function(x) {
+    squares <- held$weights * (x / max(abs(x), .Machine$double.xmin))^2
+    squares / pmax(stats::ave(squares, held$group), .Machine$double.xmin)
+  }
+  stats::sd(share(misses) - share(others)) / sqrt(length(misses)) / 2
 }
 
 # The `observed` and `predicted` values, their `weights`, and the `group` that shares their scale.

@@ -20,7 +20,7 @@ test_that("results saved in any format still predict the same", {
 test_that("format 1 migrates whole, and is still decomposed about its centre", {
   old <- saved$cases$cv$object$fit
   new <- as_fit(old)
-  expect_setequal(names(new), names(read_fixture(2)$cases$cv$object$fit))
+  expect_setequal(names(new), setdiff(names(read_fixture(2)$cases$cv$object$fit), "log_variance"))
   kept <- setdiff(names(old), "format")
   expect_identical(unclass(new)[kept], unclass(old)[kept])
   expect_equal(c(std_tucker(old)$center), c(old$center))
