@@ -45,12 +45,6 @@ on_fitted_scale <- function(fit) {
   replace(without_link(fit), "data", list(data))
 }
 
-# The derivative of the original scale by the fitted one, at `sites`.
-link_slope <- function(fit, sites) {
-  shift <- learned_parts(fit)$shift
-  if (is.null(shift)) 1 else c(exp(evaluate_on_scale(mean_on_log_scale(fit), sites, posterior = fit_posterior(fit))))
-}
-
 # The fit whose exponential is the mean.
 mean_on_log_scale <- function(fit) {
   extent <- pmax(dim(fit$center) %||% 1, dim(fit$log_variance) %||% 1)
@@ -93,11 +87,12 @@ with_log_variance <- function(fit) {
     return(fit)
   }
   posterior <- fit_posterior(fit)
-  observed <- !is.na(posterior$piece$values)
-  targets <- piece_targets(posterior, which(observed | has_surroundings(posterior)))
-  most <- if (has_surroundings(posterior)) Inf else most_gap_groups
-  variance <- log_variance(posterior_at(posterior, targets, most = most)$total, inflation, posterior)
-  fit$log_variance <- if (is.finite(most)) mean(variance, na.rm = TRUE) else array(variance, dim(observed))
+  by_cell <- has_surroundings(posterior)
+  values <- posterior$piece$values
+  targets <- piece_targets(posterior, which(by_cell | !is.na(values)))
+  total <- posterior_at(posterior, targets, most = if (by_cell) Inf else most_gap_groups)$total
+  variance <- log_variance(total, inflation, posterior)
+  fit$log_variance <- if (by_cell) array(variance, dim(values)) else mean(variance, na.rm = TRUE)
   fit
 }
 

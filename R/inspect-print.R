@@ -43,7 +43,7 @@ describe_variable_errors <- function(errors, most = 12) {
   if (length(shown) > 0) {
     c(
       paste0("  ", format(names(shown)), "  ", vapply(shown, format, "", digits = 3)),
-      if (length(errors) > most) paste("  and", length(errors) - most, "more, in `error_by_variable`")
+      if (length(errors) > most) "  and more, in `error_by_variable`"
     )
   }
 }

@@ -81,7 +81,7 @@ loading_block <- function(mode, share) {
 }
 
 # A cycle's frequency is known to about one turn over the mode, and it starts out keeping its phase
-# for ten turns.
+# for ten turns, with the `variance` that the periodogram gives it.
 season_blocks <- function(frequency, variance, mode) {
   radians <- frequency * mode$extent
   list(
@@ -92,7 +92,7 @@ season_blocks <- function(frequency, variance, mode) {
 }
 
 season_kernel <- function(mode) {
-  seasons <- Map(season_blocks, stats::setNames(nm = mode$seasons), mode$season_starts %||% 0.1, list(mode))
+  seasons <- Map(season_blocks, stats::setNames(nm = mode$seasons), mode$season_starts, list(mode))
   new_kernel(seasons = unlist(seasons, recursive = FALSE))
 }
 

@@ -4,12 +4,12 @@
 
 # `seen` is the grid that the saved `process` was learned from.
 local_posterior <- function(process, seen) {
-  on_lines <- local_sample(seen, replace(process$reading, "plane", NULL))
-  pair <- match(process$reading$plane, on_lines$varying)
-  own_coords <- if (length(pair) > 0) join_plane(on_lines, pair)$coords else on_lines$coords
-  c(process, on_lines[c("standard", "varying")], list(
-    axes = seen$axes, line_coords = on_lines$coords, own_coords = own_coords, pair = pair,
-    mean_weight = mean(seen$weights[on_lines$cells] %||% 1)
+  unjoined <- local_sample(seen, replace(process$reading, "plane", NULL))
+  pair <- match(process$reading$plane, unjoined$varying)
+  own_coords <- if (length(pair) > 0) join_plane(unjoined, pair)$coords else unjoined$coords
+  c(process, unjoined[c("standard", "varying")], list(
+    axes = seen$axes, unjoined_coords = unjoined$coords, own_coords = own_coords, pair = pair,
+    mean_weight = mean(seen$weights[unjoined$cells] %||% 1)
   ))
 }
 
@@ -80,8 +80,11 @@ query_levels <- function(posterior, ranks, elsewhere) {
   distinct <- lapply(asplit(ranks, 2), function(rank) sort(unique(rank)))
   levels <- Map(match, asplit(ranks, 2), distinct)
   coords <- Map(function(own, rank) {
-    if (is.matrix(own)) rbind(own, elsewhere)[rank, , drop = FALSE] else continued_line(seq_along(own), own, rank)
-  }, posterior$line_coords, distinct)
+    if (is.matrix(own)) {
+      return(rbind(own, elsewhere)[rank, , drop = FALSE])
+    }
+    continued_line(seq_along(own), own, rank)
+  }, posterior$unjoined_coords, distinct)
   pair <- posterior$pair
   if (length(pair) > 0) {
     cells <- cell_positions(levels[pair], lengths(distinct[pair]))
@@ -119,7 +122,8 @@ for_fold <- function(posterior, fold) {
 fold_moments <- function(posterior, piece, folds, fold, control, most = Inf) {
   training <- which(!is.na(replace(piece$values, hidden_positions(folds, fold), NA)))
   scored <- piece_points(piece, which(folds == fold))
-  local_moments(for_fold(posterior, fold), piece_points(piece, training), scored, control, most = most)
+  observed <- piece_points(piece, training)
+  local_moments(for_fold(posterior, fold), observed, scored, control, most = most)
 }
 
 # Some of a piece's values, as points.

@@ -23,9 +23,11 @@ least_image_side <- 10
 plane_reading <- function(sketch, data) {
   sample <- sketch$sample
   correlation <- neighbour_correlations(sketch)
-  is_side <- function(axis) is_ordered(axis) && is_even(axis) && length(axis$coords) >= least_image_side
-  sides <- vapply(data$axes[sample$varying], is_side, NA) & correlation > least_ordered_correlation
-  sides <- setdiff(sample$varying[order(-correlation)], c(sample$varying[!sides], sample$reading$variables))
+  is_side <- vapply(data$axes[sample$varying], function(axis) {
+    is_ordered(axis) && is_even(axis) && length(axis$coords) >= least_image_side
+  }, NA)
+  unfit <- sample$varying[!is_side | correlation <= least_ordered_correlation]
+  sides <- setdiff(sample$varying[order(-correlation)], c(unfit, sample$reading$variables))
   if (length(sides) >= 2) c(sample$reading, list(plane = sort(sides[1:2])))
 }
 

@@ -14,8 +14,9 @@ blind_to_unseen <- function(process, seen) {
   kernels <- split(process$numbers, rep(seq_along(sizes), sizes))
   for (k in which(lengths(process$loading_covariances) > 0)) {
     levels <- seen(k)
+    covariance <- process$loading_covariances[[k]]
     for (j in which(mode == k & layout[3, ] > 0 & length(levels) < process$extent[k])) {
-      kernels[[j]] <- blind_kernel(kernels[[j]], layout[, j], process$loading_covariances[[k]], levels)
+      kernels[[j]] <- blind_kernel(kernels[[j]], layout[, j], covariance, levels)
       layout[2, j] <- process$extent[k]
     }
   }
@@ -26,7 +27,8 @@ blind_to_unseen <- function(process, seen) {
 # from the `seen` levels, at the amplitude that leaving each of those out suggests.
 blind_kernel <- function(numbers, layout, covariance, seen) {
   extent <- nrow(covariance)
-  part <- rep(1:3, c(length(numbers) - layout[2] - layout[3] * extent, layout[2], layout[3] * extent))
+  last <- c(own = layout[2], loadings = layout[3] * extent)
+  part <- rep(1:3, c(length(numbers) - sum(last), last))
   known <- matrix(numbers[part == 3], extent)[seen, , drop = FALSE]
   inverse <- solve(covariance[seen, seen] + diag(1e-8, length(seen)))
   weights <- covariance[, seen, drop = FALSE] %*% inverse

@@ -62,7 +62,8 @@ std_impute <- function(fit, replace = c("missing", "all"), what = c("fit", "se",
     return(lapply(drawn, function(draw) fill_input(fit$data, draw, everywhere)))
   }
   if (what == "se") what <- if (everywhere) "se.fit" else "se"
-  interval <- if (!what %in% c("lwr", "upr")) "none" else if (everywhere) "confidence" else "prediction"
+  interval <- if (everywhere) "confidence" else "prediction"
+  if (!what %in% c("lwr", "upr")) interval <- "none"
   wanted <- list(interval = interval, level = level, errors = intersect(what, c("se", "se.fit")))
   found <- fit_with_errors(object, sites, integer(length(sites$at)), wanted)[[what]]
   fill_input(fit$data, found, everywhere, exact = what == "se")

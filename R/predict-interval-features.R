@@ -47,10 +47,11 @@ error_features <- function(scene) {
   window <- function(reach, pooled = NULL) window_links(steps, window_decays[[reach]], pooled)
   bundles <- lapply(modes, function(k) window("close", k))
   slices <- lapply(modes, function(k) window_links(steps, 0, setdiff(modes, k)))
+  around <- list(window("near"), window("wide", labels))
   residuals <- relative(scene$residuals, scene$observed)
   scores <- relative(scene$scores, scene$tested)
   c(
-    lapply(c(bundles, slices, list(window("near"), window("wide", labels))), size_feature, residuals, "known"),
+    lapply(c(bundles, slices, around), size_feature, residuals, "known"),
     lapply(c(slices, list(window("near"), window("far"))), size_feature, scores, "tested"),
     size_feature(window("near"), steepness(scene, setdiff(modes, labels)), "known"),
     height_feature(scene, mean(scene$fitted[scene$observed])),

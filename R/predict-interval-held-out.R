@@ -15,14 +15,12 @@ held_out_errors <- function(object, posterior, most_groups) {
     fold = folds[position], error = held$misses,
     predicted = posterior$piece$values[position] - held$misses, do.call(rbind, moments)
   )
-  list(folds = folds, rows = by_single_observation(rows, posterior$fit$data))
+  if (!is.null(posterior$counts)) rows <- by_single_observation(rows, posterior$fit$data)
+  list(folds = folds, rows = rows)
 }
 
 # An interval is for one observation, so repeats of a cell are judged singly, not by their mean.
 by_single_observation <- function(rows, data) {
-  if (is.null(data$scatter)) {
-    return(rows)
-  }
   row <- match(data$source$cell, rows$position)
   repeats <- which(!is.na(row + data$source$observed))
   rows <- rows[row[repeats], ]

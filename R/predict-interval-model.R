@@ -5,8 +5,8 @@
 most_error_groups <- 300
 most_gap_groups <- 64
 
-# The `posterior` gains what error_sizes() needs, and the `scores`: each held-out error over the size
-# that was expected of it.
+# The `posterior` gains what error_sizes() needs, and the `scores`: each held-out error over the
+# size that was expected of it.
 error_model <- function(object) {
   posterior <- fit_posterior(object)
   held <- held_out_errors(object, posterior, most_error_groups)

@@ -63,7 +63,8 @@ fit_with_errors <- function(object, sites, orders, wanted) {
   }
   model <- error_model(object)
   errors <- site_errors(model, sites)
-  gain <- link_slope(fit, sites)
+  shift <- learned_parts(fit)$shift
+  gain <- if (is.null(shift)) 1 else c(evaluate_fit(fit, sites)) + shift # of the original scale
   found <- list(se = gain * errors$size * score_deviation(model$scores))
   if (wanted$interval == "confidence" || "se.fit" %in% names) {
     found$se.fit <- gain * signal_deviation(error_parts(model, sites, errors, orders))
@@ -87,8 +88,8 @@ confidence_limits <- function(estimate, width, fit, sites, orders) {
     if (any(orders > 0)) {
       return(estimate + step)
     }
-    limit <- if (is.null(shift)) estimate + step else (estimate + shift) * exp(step / (estimate + shift)) - shift
-    clamp_at_sites(limit, fit, sites)
+    if (!is.null(shift)) step <- (estimate + shift) * expm1(step / (estimate + shift))
+    clamp_at_sites(estimate + step, fit, sites)
   })
 }
 

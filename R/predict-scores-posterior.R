@@ -30,7 +30,8 @@ sample_cells <- function(posteriors, model, shift, wanted) {
     return(list(fitted = mean))
   }
   signal <- by_sample(function(x) sqrt(rowSums((model$components %*% x$root)^2)))
-  total <- hypot(signal, by_sample(function(x) rep_len(model$noise * sqrt(x$inflation), ncol(mean))))
+  noise <- by_sample(function(x) rep_len(model$noise * sqrt(x$inflation), ncol(mean)))
+  total <- hypot(signal, noise)
   center <- if (is.null(shift)) mean else mean + total^2 / 2
   cells <- list(fitted = from_log_scale(center, shift))
   if (wanted$interval != "none") {

@@ -31,11 +31,11 @@
 #' std_scores(fit, half_year)$completed
 #' @export
 std_scores <- function(fit, x, mode = NULL, ..., interval = c("none", "prediction", "confidence"),
-                       level = 0.95, se.fit = FALSE) { # nolint: object_name_linter. As in predict().
+                       level = 0.95, se.fit = FALSE) { # nolint: object_name_linter.
   wanted <- wanted_errors(interval, level, se.fit)
   fit <- as_fit(fit)
   mode <- sample_mode(mode, fit)
-  new <- std_data(x, ...)
+  new <- read_data(x, ..., basis = fit$basis)
   for (data in list(fit$data, new)) {
     check_on_grid(data, "std_scores()", "Fit the new samples together with the others.")
   }
@@ -121,7 +121,8 @@ list_scores <- function(posteriors, model, matched) {
     warn("Sample ", quote_names(names), " of `x` has no usable observation, so its result is NA.")
   }
   list(
-    scores = by_sample(function(x) x$mean), scores_se = by_sample(function(x) sqrt(rowSums(x$root^2)))
+    scores = by_sample(function(x) x$mean),
+    scores_se = by_sample(function(x) sqrt(rowSums(x$root^2)))
   )
 }
 

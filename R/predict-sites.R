@@ -15,13 +15,10 @@ reach_sites <- function(fit, at, crossed) {
   sites <- locate_sites(fit, at, crossed)
   asked <- sites$at
   for (k in station_mode(fit$data$axes)) {
-    axis <- fit$data$axes[[k]]
     sites$elsewhere <- attr(at[[k]], "elsewhere")
-    new <- which(at[[k]] > length(axis$coords))
-    if (length(new) == 0) next
-    asked[[k]][new] <- at[[k]][new]
-    sites$at[[k]][new] <- nearest_stations(axis, sites$elsewhere)[at[[k]][new] - length(axis$coords)]
     sites$unknown[[k]]$between <- NULL
+    asked[[k]] <- c(at[[k]])
+    sites$at[[k]] <- nearest_stations(fit$data$axes[[k]], at[[k]])
   }
   for (k in seq_along(at)) {
     outside <- sites$unknown[[k]]$outside

@@ -35,12 +35,15 @@ map_target <- function(data, grid, k) {
   list(at = at, crossed = TRUE, shape = function(x) array(x, unname(lengths(levels)), levels))
 }
 
-# In blocks, so that memory does not grow with the places times the stations.
-nearest_stations <- function(axis, elsewhere, block = 2^20) {
+# The coordinates `at`, with the nearest station's for each that is elsewhere. In blocks, so that
+# memory does not grow with the places times the stations.
+nearest_stations <- function(axis, at, block = 2^20) {
   stations <- in_frame(axis, axis$places)
-  rows <- seq_len(nrow(elsewhere))
-  unlist(use.names = FALSE, lapply(split(rows, rows %/% ceiling(block / nrow(stations))), function(i) {
-    closeness <- tcrossprod(cbind(elsewhere[i, , drop = FALSE], 1), cbind(stations, -rowSums(stations^2) / 2))
-    max.col(closeness, ties.method = "first")
-  }))
+  elsewhere <- attr(at, "elsewhere")
+  rows <- seq_len(NROW(elsewhere))
+  nearest <- lapply(split(rows, rows %/% ceiling(block / nrow(stations))), function(i) {
+    products <- tcrossprod(elsewhere[i, , drop = FALSE], stations)
+    max.col(sweep(products, 2, rowSums(stations^2) / 2), ties.method = "first")
+  })
+  c(axis$coords, unlist(nearest, use.names = FALSE))[at]
 }

@@ -32,7 +32,8 @@ ridge_equivalent <- function(fit) {
 tucker_twins <- function(fit) {
   fit <- ridge_equivalent(fit)
   fit$ranks[] <- dim(fit$coefficients)
-  problem <- pose_problem(0, open_store(fit$data, stated_model(fit$data, fit_settings(fit), fit$control)))
+  store <- open_store(fit$data, stated_model(fit$data, fit_settings(fit), fit$control))
+  problem <- pose_problem(0, store)
   model <- core_model(fit, problem, fit$data)
   list(size = length(fit$coefficients), each = function(normals, visit) {
     errors <- cpp_ridge_errors(problem, model, normals, fit$control$threads)
@@ -46,7 +47,9 @@ tucker_twins <- function(fit) {
 # A batch of twins holds about this many numbers, however many there are in all.
 twin_batch <- 2^21
 
-in_batches <- function(count, size) split(seq_len(count), (seq_len(count) - 1) %/% max(twin_batch %/% size, 1))
+in_batches <- function(count, size) {
+  split(seq_len(count), (seq_len(count) - 1) %/% max(twin_batch %/% size, 1))
+}
 
 # With 200 twins a standard error is within 5%, and with 24 within 15%. Between those, they have
 # about a million coefficients in all.

@@ -81,8 +81,8 @@ draw_observations <- function(model, sites, count) {
   noise <- errors$size * sqrt(pmax(1 - signal_share, 0)) * scores * sample(c(-1, 1), values, TRUE)
   draws <- matrix(errors$estimate + noise, ncol = count)
   if (any(parts$local > 0)) {
-    control <- model$fit$control
-    draws <- draws + parts$local * local_errors(model$process, model$observed, errors$targets, control, count)
+    local <- local_errors(model$process, model$observed, errors$targets, model$fit$control, count)
+    draws <- draws + parts$local * local
   }
   if (is.null(parts$twins)) draws else draws + parts$tucker * twin_errors(parts$twins, sites, count)
 }

@@ -31,8 +31,8 @@ are_identifiers <- function(values, name, column) {
 # Long, irregular whole numbers may be station numbers, dates such as 20240131, or positions.
 # From ten digits on they are taken for seconds since 1970.
 check_not_codes <- function(values, name) {
-  is_place <- any(vapply(place_patterns$plane, grepl, NA, name, ignore.case = TRUE))
-  if (is_place || !are_whole(values) || any(values < 1e4 | values >= 1e9) || all(values %% 10 == 0)) {
+  may_be_codes <- are_whole(values) && all(values >= 1e4 & values < 1e9) && any(values %% 10 != 0)
+  if (!may_be_codes || is_place_name(name)) {
     return(invisible())
   }
   gaps <- sorted_gaps(values)

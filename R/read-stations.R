@@ -11,6 +11,10 @@ place_patterns <- list(
   plane = c("^(x|east|easting)$", "^(y|north|northing)$")
 )
 
+is_place_name <- function(names) {
+  grepl(paste(unlist(place_patterns), collapse = "|"), names, ignore.case = TRUE)
+}
+
 # The positions of the two `names` that are a place's, or NULL.
 place_names <- function(names, patterns = place_patterns) {
   for (pair in patterns) {
@@ -43,7 +47,8 @@ in_frame <- function(axis, places) {
     if (any(abs(turns[, 2]) > 1 / 2)) {
       abort("A latitude must be from -90 to 90. Call the columns x and y if they are not degrees.")
     }
-    places <- cbind(cospi(turns[, 2]) * cbind(cospi(turns[, 1]), sinpi(turns[, 1])), sinpi(turns[, 2]))
+    on_equator <- cbind(cospi(turns[, 1]), sinpi(turns[, 1]))
+    places <- cbind(cospi(turns[, 2]) * on_equator, sinpi(turns[, 2]))
   }
   if (!is.null(frame$turn)) places <- places %*% frame$turn
   unname(sweep(places, 2, frame$middle %||% 0) / frame$unit %||% 1)
@@ -52,48 +57,6 @@ in_frame <- function(axis, places) {
 # The rotation that takes the `direction` to the third coordinate, and east there to the first.
 turn_to_pole <- function(direction) {
   qr.Q(qr(cbind(direction, c(-direction[2], direction[1], 0), diag(3))))[, c(2, 3, 1)]
-}
-
-# Beyond this many, kriging a survey costs far more than the Tucker part does on its two columns,
-# whose error is then within about a tenth of kriging's.
-most_survey_places <- 2048
-
-# A long table's columns that name places which form no grid, or else NULL. The places must recur
-# along another mode, unless they are those of a small survey and `surveys` are wanted.
-place_columns <- function(layout, surveys) {
-  pair <- place_names(names(layout$levels))
-  if (is.null(pair) || !all(vapply(layout$levels[pair], is.numeric, NA))) {
-    return(NULL)
-  }
-  rows <- stats::complete.cases(layout$index)
-  count <- count_cells(lapply(layout$index[pair], `[`, rows))
-  even <- vapply(layout$levels[pair], function(x) is_even(list(coords = x)), NA)
-  on_grid <- all(even) || count > prod(layout$extent[pair]) / 2
-  wanted <- if (length(layout$levels) > 2) count <= sum(rows) / 2 else surveys && count <= most_survey_places
-  if (wanted && !on_grid) pair
-}
-
-# The layout with those two modes as one, unless `labels` or `coords` speak of them or count modes.
-with_stations <- function(layout, labels = NULL, coords = NULL, surveys = FALSE) {
-  pair <- place_columns(layout, surveys)
-  by_position <- is.numeric(labels) || length(coords) > sum(nzchar(names(coords)))
-  if (is.null(pair) || by_position || any(names(layout$levels)[pair] %in% c(labels, names(coords)))) {
-    return(layout)
-  }
-  cells <- cell_positions(layout$index[pair], layout$extent[pair])
-  distinct <- sort(unique(cells))
-  levels <- asplit(arrayInd(distinct, layout$extent[pair]), 2)
-  places <- do.call(cbind, Map(function(x, i) as.double(x)[i], layout$levels[pair], levels))
-  first <- min(pair)
-  joined <- function(x, value) replace(x, first, list(value))[-max(pair)]
-  names(layout$levels)[first] <- utils::tail(make.unique(c(names(layout$levels), "site")), 1)
-  layout$levels <- joined(layout$levels, paste(label_text(places[, 1]), label_text(places[, 2])))
-  layout$index <- stats::setNames(joined(layout$index, match(cells, distinct)), names(layout$levels))
-  layout[c("extent", "pooled", "unordered", "labels", "places")] <- list(
-    unname(lengths(layout$levels)), seq_along(layout$levels),
-    which(vapply(layout$levels, is.character, NA)), first, places
-  )
-  layout
 }
 
 # Whether one of the user's `coords` gives places.
@@ -105,7 +68,7 @@ placed_axis <- function(axis, x, by_name) {
   if (inherits(x, c("sf", "sfc"))) x <- point_coordinates(x)
   places <- as.matrix(x)
   if (!is.numeric(places) || !ncol(places) %in% 2:3) {
-    abort("`coords` for mode ", quote_names(axis$name), " must have two or three columns of numbers.")
+    abort("`coords` for mode ", quote_names(axis$name), " must have 2 or 3 columns of numbers.")
   }
   colnames(places) <- colnames(places) %||% c("x", "y", "z")[seq_len(ncol(places))]
   order <- replace_axis(axis, stats::setNames(seq_len(nrow(places)), rows), by_name)$coords
@@ -115,12 +78,6 @@ placed_axis <- function(axis, x, by_name) {
 point_coordinates <- function(x) {
   check_installed("sf", "to read its geometries")
   if (!all(sf::st_is(x, "POINT"))) abort("`coords` must be points. Take `sf::st_centroid()` first.")
-  `colnames<-`(sf::st_coordinates(x)[, 1:2], if (isTRUE(sf::st_is_longlat(x))) c("lon", "lat") else c("x", "y"))
-}
-
-# A basis that is given for the columns of a table keeps them apart. One for their stations does not.
-keeps_columns_apart <- function(basis) {
-  by_mode <- is.list(basis) && !inherits(basis, "std_basis")
-  for_column <- grepl(paste(unlist(place_patterns), collapse = "|"), names(basis), ignore.case = TRUE)
-  !is.null(basis) && (!by_mode || is.null(names(basis)) || any(for_column))
+  columns <- if (isTRUE(sf::st_is_longlat(x))) c("lon", "lat") else c("x", "y")
+  `colnames<-`(sf::st_coordinates(x)[, 1:2, drop = FALSE], columns)
 }

@@ -139,7 +139,9 @@
 #' @export
 std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
                      coords = NULL, weights = NULL, exclude = NULL, read = NULL) {
-  read_data(x, value, modes, labels, ..., coords = coords, weights = weights, exclude = exclude, read = read)
+  read_data(x, value, modes, labels, ...,
+    coords = coords, weights = weights, exclude = exclude, read = read
+  )
 }
 
 # The `basis` of a fit may keep the columns of a table apart. Only a local part can make use of the

@@ -1,7 +1,8 @@
 # Where errors grow with the values, these are fitted again on a log scale, and the held-out cells
 # decide on the original one.
 
-# The log likelihood per held-out cell that a shifted logarithm must gain to be worth a second search.
+# The log likelihood per held-out cell that a shifted logarithm must gain to be worth a second
+# search.
 least_log_gain <- 0.1
 
 # The share by which it must then lower the error. On a tie, the components that add up to the
@@ -29,8 +30,8 @@ try_log_scale <- function(cv, data, plan) {
   if (gain > least_fill_gain + chance) rival else cv
 }
 
-# The standard error of that gain, which is large if it rests on a few peaks. A shift that was picked
-# to suit the held-out cells must gain that much more.
+# The standard error of that gain, which is large if it rests on a few peaks. A shift that was
+# picked to suit the held-out cells must gain that much more.
 chance_gain <- function(misses, others, held) {
   share <- function(x) {
     squares <- held$weights * (x / max(abs(x), .Machine$double.xmin))^2
@@ -43,11 +44,11 @@ chance_gain <- function(misses, others, held) {
 held_out_values <- function(cv, data) {
   piece <- holding(data)$piece(data)
   scored <- scored_positions(cv$folds)
-  scale <- cv$fit$scale
+  groups <- replace(cv$fit$scale, TRUE, seq_along(cv$fit$scale))
+  groups <- interpolate_levels(groups, cv$fit, piece_sites(piece, scored))
   list(
     observed = piece$values[scored], predicted = piece$values[scored] - cv$misses,
-    weights = piece$weights[scored] %||% 1,
-    group = rep_len(interpolate_levels(replace(scale, TRUE, seq_along(scale)), cv$fit, piece_sites(piece, scored)), length(scored))
+    weights = piece$weights[scored] %||% 1, group = rep_len(groups, length(scored))
   )
 }
 
@@ -71,6 +72,8 @@ likeliest_shift <- function(held, values) {
   margins <- stats::quantile(above, 0.1, names = FALSE) * 2^(0:6)
   shifts <- c(if (least > 0) 0, signif(margins - least, 2))
   shifts <- shifts[shifts > -least]
+  # A scale for each of many levels is less likely a unit than a sign of growing errors.
+  if (length(unique(held$group)) > most_short_levels) held$group[] <- 1
   predicted <- pmax(held$predicted, least)
   losses <- vapply(shifts, function(shift) {
     misses <- log((held$observed + shift) / (predicted + shift))

@@ -82,8 +82,9 @@ largest_recipe <- function(recipe, axis) {
 # from few fibres, or carried between levels that the functions do not resolve. A spectrum can.
 mode_adaptation <- function(recipe, data, mode) {
   extent <- axis_extents(data$axes)[mode]
-  if (is_final(recipe) || extent == 1 || recipe$family == "identity") {
-    return(list(spectrum_rounds = 0, learns_covariance = !is_final(recipe) && extent > 1))
+  is_fixed <- is_final(recipe) || extent == 1
+  if (is_fixed || recipe$family == "identity") {
+    return(list(spectrum_rounds = 0, learns_covariance = !is_fixed))
   }
   fibres <- prod(axis_extents(data$axes)[-mode])
   if (fibres < 30 || swings_between_levels(recipe, data$axes[[mode]])) {

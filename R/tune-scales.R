@@ -27,7 +27,6 @@ search_scales <- function(model, data, plan) {
 
 has_misses <- function(store) !store$summarised && store$fold_count > 0
 
-# The mean log of each variable's root mean square miss, in which its unit is only a constant.
 log_score <- function(found, mode) {
   store <- found$store
   if (!has_misses(store)) {
@@ -35,7 +34,6 @@ log_score <- function(found, mode) {
   }
   sites <- store$methods$sites_at(store, scored_positions(store$folds))
   levels <- store$methods$levels(store, sites)[, mode]
-  misses <- split(unlist(found$candidates[[found$chosen]]$misses), levels)
-  errors <- vapply(misses, root_mean_square, 0)
-  stats::weighted.mean(log(pmax(errors, .Machine$double.xmin)), lengths(misses))
+  misses <- unlist(found$candidates[[found$chosen]]$misses)
+  grouped_log_error(misses, list(group = levels, weights = 1))
 }

@@ -69,11 +69,17 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
     adapt = adapt, given = given, center = center, scale = scale, terms = terms, folds = folds,
     seed = seed, defaults = defaults, control = control
   ))
+  tune_by_plan(data, plan)
+}
+
+# Around tune(): gross values, spikes, the log scale, and the error to expect.
+tune_by_plan <- function(data, plan) {
+  defaults <- plan$defaults
   loaded <- holding(data)$loaded(data)
   outliers <- holding(loaded)$gross_values(loaded)
   cleaned <- without_observations(loaded, outliers)
   cv <- tune(if (defaults$sets_aside) cleaned else loaded, cleaned, plan)
-  if (terms$loss == "huber" && is.null(threshold)) cv <- relearn_without_spikes(cv, loaded, plan)
+  if (core_terms(plan$terms, 1)$learns_threshold) cv <- relearn_without_spikes(cv, loaded, plan)
   if (defaults$transforms && length(cv$misses) > 0) cv <- try_log_scale(cv, cleaned, plan)
   cv$fit[c("data", "outliers")] <- list(loaded, if (defaults$sets_aside) outliers else integer())
   cv <- expect_errors(cv)

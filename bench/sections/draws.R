@@ -85,5 +85,6 @@ section_draws <- function() {
     c(mean(covered), sd(covered) / sqrt(study$count))
   })
   required <- vapply(studies, function(study) isTRUE(study$must), NA)
-  verdict("draws: coverage's furthest from 0.9", max(abs(rows$coverage[required] - 0.9)), must = 0.05)
+  furthest <- max(abs(rows$coverage[required] - draws_level))
+  verdict("draws: coverage's distance from 0.9, worst of the first four", furthest, must = 0.05)
 }

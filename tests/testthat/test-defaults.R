@@ -171,3 +171,10 @@ test_that("a rough survey is fitted about as well on a grid as at scattered poin
   errors <- vapply(fits, function(cv) sd((predict(cv, points) - truth)[-(1:715)]), 0)
   expect_lt(abs(log(errors[2] / errors[1])), log(1.15))
 })
+
+test_that("a working week is kept across an outage, with its many harmonics", {
+  step <- seq_len(24 * 7 * 12)
+  truth <- (step %% 24 %in% 8:17) * ifelse(step %/% 24 %% 7 < 5, 1, 0.2)
+  x <- replace(observe(truth, 0.05, 0.05), 24 * 32 + 1:48, NA)
+  expect_lt(fill_error(x, truth, where = 24 * 32 + 1:48), sd(truth) / 3)
+})

@@ -3,7 +3,7 @@ control <- std_control(tol = 1e-12)
 # At arbitrary parameters, with a season along the first mode.
 arbitrary_process <- function(x, ...) {
   process <- sketch_process(std_data(x, ...), control)
-  process$sample$modes[[1]]$seasons <- 1.3
+  process$sample$modes[[1]][c("seasons", "season_starts")] <- list(1.3, 0.1)
   process <- new_process(process$sample)
   shifts <- with_seed(1, rnorm(length(process$parameters), sd = 0.3))
   process$parameters <- process$parameters + shifts
@@ -17,7 +17,16 @@ test_that("the deviance and its gradient are the exact ones on few observations"
   process <- arbitrary_process(x, coords = uneven, labels = 2, weights = array(1:3, dim(x)))
   found <- penalised_deviance(process, process$parameters, control)
   expect_equal(found$value, oracle_deviance(process$parameters, process), tolerance = 1e-8)
-  expect_equal(unname(found$gradient), oracle_gradient(process$parameters, process), tolerance = 1e-5)
+  slopes <- oracle_gradient(process$parameters, process)
+  expect_equal(unname(found$gradient), slopes, tolerance = 1e-5)
+})
+
+test_that("so are they where the seasons are worked out by lag", {
+  process <- arbitrary_process(example_array(c(40, 1), "random"))
+  found <- penalised_deviance(process, process$parameters, control)
+  expect_equal(found$value, oracle_deviance(process$parameters, process), tolerance = 1e-8)
+  slopes <- oracle_gradient(process$parameters, process)
+  expect_equal(unname(found$gradient), slopes, tolerance = 1e-5)
 })
 
 test_that("so are they on a plane, and kriging there gives the exact mean", {
@@ -33,7 +42,8 @@ test_that("so are they on a plane, and kriging there gives the exact mean", {
 
   seen <- oracle_cells_seen(sample)
   dual <- solve(oracle_observed(process, at), sample$values)
-  kriged <- cpp_krige(sample, process$prior$layout, kernel_numbers(process$prior, at), control, TRUE)
+  numbers <- kernel_numbers(process$prior, at)
+  kriged <- cpp_krige(sample, process$prior$layout, numbers, control, TRUE)
   expected <- oracle_covariances(process, at)$signal[-seen, seen] %*% dual
   expect_equal(kriged$field[-seen], c(expected), tolerance = 1e-5)
 })

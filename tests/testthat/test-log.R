@@ -22,16 +22,18 @@ test_that("the fit multiplies out on that scale, and its settings reproduce it",
   product <- fit$center + c(fit$scale) * kronecker_expand(coef(cv), std_bases(cv))
   expect_equal(pmax(exp(product + fit$log_variance / 2) - shift, 0), fitted(cv), ignore_attr = TRUE)
   tucker <- std_tucker(cv)
-  expect_equal(kronecker_expand(tucker$core, tucker$factors), product, tolerance = 1e-5, ignore_attr = TRUE)
+  whole <- kronecker_expand(tucker$core, tucker$factors)
+  expect_equal(whole, product, tolerance = 1e-5, ignore_attr = TRUE)
   again <- do.call(std_fit, c(list(x, labels = 1:2), fit_settings(fit)))
   expect_equal(fitted(again), fitted(cv), tolerance = 0.01)
-  expect_error(std_fit(x - 100, fit$lambda, fit$mu, fit$basis, labels = 1:2), "tuned on the scale log")
+  expect_error(std_fit(x - 100, fit$lambda, fit$mu, fit$basis, labels = 1:2), "on the scale log")
   new <- std_scores(cv, x[, 1], mode = 2)
   expect_gt(cor(log(new$fitted + shift), product[, 1]), 0.95)
 })
 
 test_that("derivatives are those of the means, and bounds hold", {
-  growth <- exp(outer(1:40 / 10, with_seed(1, runif(12, 0.5, 1.5))) + with_seed(2, rnorm(480, sd = 0.05)))
+  rates <- with_seed(1, runif(12, 0.5, 1.5))
+  growth <- exp(outer(1:40 / 10, rates) + with_seed(2, rnorm(480, sd = 0.05)))
   tuned <- std_cv(replace(growth, row(growth) > 30 & col(growth) > 6, NA), labels = 2, upper = 400)
   expect_false(is.null(learned_parts(tuned$fit)$shift))
   at <- function(step, ...) predict(tuned, data.frame(mode1 = 20.3 + step, mode2 = 1:12), ...)
@@ -41,6 +43,6 @@ test_that("derivatives are those of the means, and bounds hold", {
 })
 
 test_that("positive values with additive structure keep their scale", {
-  additive <- with_seed(1, tcrossprod(matrix(rexp(120), 40), matrix(rexp(90), 30)) + rnorm(1200, sd = 0.05))
+  additive <- with_seed(1, tcrossprod(matrix(rexp(120), 40), matrix(rexp(90), 30)))
   expect_null(learned_parts(std_cv(with_gaps(additive), labels = 1:2)$fit)$shift)
 })

@@ -13,10 +13,12 @@ small_posterior <- function(x, ...) {
 
 # Of the signal on the whole grid, without what is white in every mode.
 oracle_posterior <- function(process) {
-  signal <- with(oracle_covariances(process), signal - diag(white))
+  parts <- oracle_covariances(process)
+  signal <- parts$signal - diag(parts$white)
   seen <- oracle_cells_seen(process$sample)
   weights <- t(solve(oracle_observed(process), signal[seen, ]))
-  list(mean = c(weights %*% process$sample$values), covariance = signal - weights %*% signal[seen, ])
+  mean <- c(weights %*% process$sample$values)
+  list(mean = mean, covariance = signal - weights %*% signal[seen, ])
 }
 
 surface <- volcano[seq(1, 80, 5), seq(1, 60, 4)] + with_seed(1, rnorm(240))
@@ -62,7 +64,8 @@ test_that("a difference has the variance of that contrast", {
   stencil <- difference_stencil(case$saved$axes, targets$at, c(1, 0))
   found <- local_moments(case$saved, piece_points(case$piece), targets, control, stencil)
   contrast <- replace(double(160), 50:51, c(-1, 1))
-  expect_equal(found$signal / found$scale, sqrt(c(contrast %*% exact %*% contrast)), tolerance = 1e-3)
+  expected <- found$scale * sqrt(c(contrast %*% exact %*% contrast))
+  expect_equal(found$signal, expected, tolerance = 1e-3)
 })
 
 test_that("the Tucker part's twins have the ridge's posterior covariance, in every store", {
@@ -84,7 +87,7 @@ test_that("the Tucker part's twins have the ridge's posterior covariance, in eve
     found <- twin_variances(twins, list(list(sites = sites, orders = c(0, 0))))[[1]]
     expect_equal(found, diag(exact), tolerance = 0.02)
     some <- seq(1, 3000, 97)
-    draws <- with_seed(1, twin_errors(twins, piece_sites(list(at = sites$at, crossed = TRUE), some), 800))
+    draws <- with_seed(1, twin_errors(twins, piece_sites(sites, some), 800))
     expect_lt(max(abs(cor(t(draws)) - cov2cor(exact[some, some]))), 0.15)
   }
 })

@@ -6,7 +6,7 @@ daily <- merge(stations, data.frame(day = 1:25))
 daily$value <- weather(daily) + with_seed(2, rnorm(1000, sd = 0.2))
 cv <- std_cv(daily)
 
-test_that("columns that name recurring places are one mode, unless they are a grid or have a basis", {
+test_that("columns that name recurring places are one mode, unless gridded or given a basis", {
   modes <- function(x, ...) names(visible_axes(std_fit(x, 0.1, ...)$data$axes))
   expect_equal(modes(daily), c("site", "day"))
   expect_equal(modes(daily, basis = basis_cosine(3)), c("lon", "lat", "day"))
@@ -42,7 +42,7 @@ test_that("new places and maps are kriged, with intervals that cover them", {
 test_that("a station without observations is filled, and its own offset stays with it", {
   offsets <- with_seed(3, rnorm(40, sd = 4))
   x <- matrix(20 + offsets + rep(3 * sin(1:25), each = 40) + with_seed(4, rnorm(1000)), 40)
-  own <- std_cv(replace(x, row(x) == 1, NA), modes = c("station", "day"), coords = list(station = stations))
+  own <- std_cv(replace(x, row(x) == 1, NA), coords = list(station = stations, day = 1:25))
   expect_lt(abs(mean(std_impute(own)[1, ]) - 20), 4)
   expect_lt(sd(rowMeans(fitted(own))[-1] - offsets[-1]), 0.5)
   map <- predict(own, grid = list(lon = seq(8, 13, 0.25), lat = 50:53))

@@ -39,7 +39,7 @@ test_that("beyond the range there is a value, whose interval widens with the dis
 })
 
 test_that("a subject with one visit has its narrowest band there", {
-  y <- with_seed(1, outer(rnorm(80), rep(1, 20)) + outer(rnorm(80), -9.5:9.5 / 5) + rnorm(1600, sd = 0.1))
+  y <- with_seed(1, rnorm(80) + outer(rnorm(80), -9.5:9.5 / 5) + rnorm(1600, sd = 0.1))
   x <- replace(y, with_seed(2, runif(1600)) < 0.7, NA)
   x[1, ] <- replace(rep(NA, 20), 3, y[1, 3])
   band <- predict(std_cv(x, labels = 1), interval = "prediction")
@@ -135,7 +135,8 @@ test_that("points, summaries and chunks have intervals and draws too", {
 })
 
 test_that("new samples get intervals and standard errors", {
-  y <- with_seed(1, cbind(sin(1:30 / 5), cos(1:30 / 9)) %*% matrix(rnorm(160), 2) + rnorm(2400, sd = 0.1))
+  shapes <- cbind(sin(1:30 / 5), cos(1:30 / 9))
+  y <- with_seed(1, shapes %*% matrix(rnorm(160), 2) + rnorm(2400, sd = 0.1))
   new <- replace(y[, 61:80], with_seed(2, runif(600)) < 0.8, NA)
   found <- std_scores(
     std_cv(y[, 1:60], labels = 2), new,
