@@ -21,6 +21,7 @@ reference:
     contents:
       - std_impute
       - predict.std_fit
+      - simulate.std_fit
       - std_intervals
       - std_scores
   - title: Look inside a fit

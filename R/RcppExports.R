@@ -101,6 +101,10 @@ cpp_local_errors <- function(query, normals, threads) {
     .Call(`_smoothtucker_cpp_local_errors`, query, normals, threads)
 }
 
+cpp_local_means <- function(query, dual, threads) {
+    .Call(`_smoothtucker_cpp_local_means`, query, dual, threads)
+}
+
 cpp_kernel_moments <- function(sample, layout, numbers) {
     .Call(`_smoothtucker_cpp_kernel_moments`, sample, layout, numbers)
 }

@@ -30,7 +30,8 @@ process_grid <- function(data, control) {
   if (has_room_for_local_part(data, control)) data else preview_store(data)
 }
 
-# The posterior mean on the grid, within the bounds, with its duality `gap` if `certified`.
+# The posterior mean on the grid, within the bounds, with its duality `gap` if `certified`, and the
+# `dual` at the observed `cells`.
 local_field <- function(process, data, terms, control, certified = FALSE) {
   sample <- local_sample(data, process$reading)
   process <- blind_to_unseen(process, function(k) sort(unique(sample$levels[, k])) + 1)
@@ -39,7 +40,7 @@ local_field <- function(process, data, terms, control, certified = FALSE) {
   if (is_bounded(terms)) {
     field <- pmin(pmax(field, on_cells(terms$lower, data)), on_cells(terms$upper, data))
   }
-  c(list(field = field), kriged[c("gap", "iterations")])
+  c(list(field = field, cells = sample$cells), kriged[c("gap", "iterations", "dual")])
 }
 
 # The local part that `basis` carries, if it is for this grid and `center` does not already hold it.

@@ -4,38 +4,52 @@ picture_data <- function(object, type, modes, slices, components) {
   tuned <- inherits(object, "std_cv")
   usual <- if (is.null(slices)) holding(fit$data)$first_picture else "slices"
   type <- type %||% if (tuned && is.null(modes) && is.null(slices)) "validation" else usual
-  type <- check_choice(type, c("slices", "factors", "values", "validation"), "type")
+  type <- check_choice(type, c("slices", "errors", "factors", "values", "validation"), "type")
   check_number(components, "components", min = 1, whole = TRUE)
   if (type == "validation" && !tuned) {
     abort("`type = \"validation\"` needs a result of std_cv(): std_fit() validates nothing.")
   }
   modes <- if (!is.null(modes)) mode_index(modes, fit$data$axes, "modes")
   switch(type,
-    slices = slice_data(fit, modes %||% default_plot_modes(fit$data$axes), slices),
+    slices = slice_data(object, modes, slices, "Residual"),
+    errors = slice_data(object, modes, slices, "Standard error"),
     validation = validation_data(object$path),
     list(kind = type, modes = component_data(fit, modes, components))
   )
 }
 
 default_plot_modes <- function(axes) {
+  if (length(station_mode(axes)) > 0) {
+    return(station_mode(axes))
+  }
   varies <- axis_extents(axes) > 1
   ordered <- vapply(axes, is_ordered, NA)
   order(!varies, !ordered)[seq_len(min(2, max(1, sum(varies))))]
 }
 
-slice_data <- function(fit, modes, slices) {
+# Each slice has the panels "Data", "Fit" and the `third`.
+slice_data <- function(object, modes, slices, third) {
+  fit <- as_fit(object)
+  modes <- modes %||% default_plot_modes(fit$data$axes)
   check_on_grid(fit$data, "a plot of slices", "Draw the result of `predict(grid = )` instead.")
   if (!length(modes) %in% 1:2) abort("`modes` must give one or two modes to draw slices along.")
   axes <- fit$data$axes
   levels <- slice_levels(axes, modes, slices)
   cuts <- expand.grid(replace(levels, modes, list(0)))
   if (nrow(cuts) > 6) abort("`slices` asks for ", nrow(cuts), " slices. Draw at most 6 at a time.")
-  list(
+  cuts <- lapply(seq_len(nrow(cuts)), function(i) replace(as.list(cuts[i, ]), modes, levels[modes]))
+  picture <- list(
     kind = c("curves", "images")[length(modes)], axes = lapply(axes[modes], sort_axis),
-    slices = lapply(seq_len(nrow(cuts)), function(i) {
-      cut_slice(fit, modes, replace(as.list(cuts[i, ]), modes, levels[modes]))
-    })
+    third = third, slices = lapply(cuts, cut_slice, object, modes, third)
   )
+  if (identical(modes, station_mode(axes))) as_maps(picture, object, modes, cuts) else picture
+}
+
+# The "Fit" at `sites`, and its "Standard error" if that is the `third` panel.
+fit_panels <- function(object, sites, third) {
+  wanted <- wanted_errors("none", 0.95, third == "Standard error")
+  found <- fit_with_errors(object, sites, integer(length(sites$at)), wanted)
+  stats::setNames(found, c("Fit", "Standard error")[seq_along(found)])
 }
 
 # The positions to draw along each mode: all of them, in ascending order, along `modes`.
@@ -59,23 +73,24 @@ slice_levels <- function(axes, modes, slices) {
   }, axes, per_mode(slices, axes, "slices"), seq_along(axes) %in% modes)
 }
 
-cut_slice <- function(fit, modes, index) {
+cut_slice <- function(index, object, modes, third) {
+  fit <- as_fit(object)
   axes <- fit$data$axes
   arrange <- function(x) {
     matrix(aperm(x, c(modes, seq_along(axes)[-modes])), length(index[[modes[1]]]))
   }
   sites <- locate_sites(fit, Map(`[`, grid_coords(axes), index), crossed = TRUE)
-  fitted <- arrange(evaluate_fit(fit, sites))
+  panels <- lapply(fit_panels(object, sites, third), arrange)
   data <- arrange(take(fit$data$values, index))
   excluded <- if (is.null(fit$data$exclude)) FALSE else arrange(take(fit$data$exclude, index))
   cut <- setdiff(seq_along(visible_axes(axes)), modes)
   where <- Map(function(axis, i) {
     paste(axis$name, "=", format(axis$values[i]))
   }, axes[cut], index[cut])
-  list(
-    Data = data, Fit = fitted, Residual = data - fitted, gaps = is.na(data) & !excluded,
+  c(panels, list(
+    Data = data, Residual = data - panels$Fit, gaps = is.na(data) & !excluded,
     title = if (length(cut) > 0) paste(where, collapse = ", ")
-  )
+  ))
 }
 
 sort_axis <- function(axis) {

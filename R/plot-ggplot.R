@@ -35,7 +35,7 @@ slice_frame <- function(picture, panels) {
     stack_rows(panels, function(panel) {
       data.frame(
         places, slice = slice$title %||% "", panel, value = c(slice[[panel]]),
-        fit = c(slice$Fit), gap = c(slice$gaps) & panel != "Fit"
+        fit = c(slice$Fit), gap = c(slice$gaps) & marks_gaps(panel)
       )
     })
   })
@@ -52,12 +52,13 @@ gg_axis <- function(scale, axis, ...) {
 
 gg_gap_caption <- function(frame) ggplot2::labs(caption = if (any(frame$gap)) "Gaps are grey.")
 
-# A plot has one fill scale, so the residuals are filled through its colour scale.
+# A plot has one fill scale, so the third panel is filled through its colour scale.
 gg_images <- function(picture) {
-  frame <- slice_frame(picture, c("Data", "Fit", "Residual"))
   scales <- colour_scales(picture)
+  frame <- slice_frame(picture, names(scales))
+  aspect <- map_aspect(picture$axes)
   known <- frame[!is.na(frame$value), ]
-  residual <- known$panel == "Residual"
+  residual <- known$panel == picture$third
   rows <- if (!is.null(picture$slices[[1]]$title)) ggplot2::vars(.data$slice)
   borders <- ggplot2::aes(
     xmin = .data$xmin, xmax = .data$xmax, ymin = .data$ymin, ymax = .data$ymax
@@ -69,11 +70,29 @@ gg_images <- function(picture) {
     ggplot2::geom_rect(by_value, known[!residual, ], linewidth = 0.1) +
     ggplot2::geom_rect(by_residual, known[residual, ], linewidth = 0.1) +
     gg_gradient(ggplot2::scale_fill_gradientn, "Value", scales$Data, 1) +
-    gg_gradient(ggplot2::scale_colour_gradientn, "Residual", scales$Residual, 2) +
+    gg_gradient(ggplot2::scale_colour_gradientn, picture$third, scales[[3]], 2) +
+    gg_stations(picture, scales) +
+    (if (!is.na(aspect)) ggplot2::coord_fixed(aspect)) +
     gg_axis(ggplot2::scale_x_continuous, picture$axes[[1]], expand = c(0, 0)) +
     gg_axis(ggplot2::scale_y_continuous, picture$axes[[2]], expand = c(0, 0)) +
     ggplot2::facet_grid(rows, ggplot2::vars(.data$panel), drop = FALSE) +
     gg_gap_caption(frame)
+}
+
+gg_stations <- function(picture, scales) {
+  if (is.null(picture$slices[[1]]$points)) {
+    return(NULL)
+  }
+  marks <- stack_rows(picture$slices, function(slice) {
+    stack_rows(names(scales), function(panel) {
+      data.frame(station_marks(slice, panel, scales[[panel]]), slice = slice$title %||% "", panel)
+    })
+  })
+  marks[c("slice", "panel")] <- lapply(marks[c("slice", "panel")], in_order)
+  ggplot2::geom_point(
+    ggplot2::aes(.data$x, .data$y), marks,
+    shape = 21, stroke = 0.2, fill = marks$colour, size = 1.5 * marks$size, inherit.aes = FALSE
+  )
 }
 
 gg_gradient <- function(gradient, name, scale, order) {
@@ -82,7 +101,7 @@ gg_gradient <- function(gradient, name, scale, order) {
 }
 
 gg_curves <- function(picture) {
-  frame <- slice_frame(picture, c("Data", "Residual"))
+  frame <- slice_frame(picture, c("Data", picture$third))
   levels(frame$panel)[1] <- "Data and fit"
   facets <- ggplot2::vars(.data$panel)
   if (!is.null(picture$slices[[1]]$title)) facets <- ggplot2::vars(.data$slice, .data$panel)
@@ -93,7 +112,7 @@ gg_curves <- function(picture) {
     ) +
     ggplot2::geom_point(colour = "grey25", size = 1, na.rm = TRUE) +
     ggplot2::geom_line(
-      ggplot2::aes(y = .data$fit), frame[frame$panel != "Residual", ],
+      ggplot2::aes(y = .data$fit), frame[frame$panel != picture$third, ],
       colour = line_colours(2)[2], na.rm = TRUE
     ) +
     gg_axis(ggplot2::scale_x_continuous, picture$axes[[1]]) +

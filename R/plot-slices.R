@@ -4,7 +4,11 @@ draw_images <- function(picture) {
     for (slice in picture$slices) {
       for (panel in names(scales)) {
         open_panel(picture$axes[[1]], picture$axes[[2]], panel_title(panel, slice))
-        draw_cells(picture$axes, slice[[panel]], slice$gaps & panel != "Fit", scales[[panel]])
+        draw_cells(picture$axes, slice[[panel]], slice$gaps & marks_gaps(panel), scales[[panel]])
+        if (!is.null(slice$points)) {
+          marks <- station_marks(slice, panel, scales[[panel]])
+          graphics::points(marks, pch = 21, bg = marks$colour, cex = marks$size, lwd = 0.5)
+        }
         draw_key(scales[[panel]])
       }
     }
@@ -70,9 +74,10 @@ draw_curves <- function(picture) {
       open_with_gaps(slice, c(slice$Data, slice$Fit), title, "Value")
       graphics::points(axis$coords, slice$Data, pch = 20, col = "grey25")
       graphics::lines(axis$coords, slice$Fit, lwd = 2, col = line_colours(2)[2])
-      open_with_gaps(slice, c(0, slice$Residual), "Residual", "Residual")
+      third <- slice[[picture$third]]
+      open_with_gaps(slice, c(0, third), picture$third, picture$third)
       graphics::abline(h = 0, col = "grey60")
-      graphics::points(axis$coords, slice$Residual, pch = 20, col = "grey25")
+      graphics::points(axis$coords, third, pch = 20, col = "grey25")
     }
   })
 }

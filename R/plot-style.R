@@ -8,18 +8,27 @@ line_colours <- function(n) {
   rep_len(unname(grDevices::palette.colors(9)[c(6, 7, 4, 8, 2, 3, 1, 9)]), n)
 }
 
-# Data and fit share a scale. Residuals have their own, centred on zero.
+# By panel. Data and fit share a scale. Residuals have their own, centred on zero, and standard
+# errors one that starts there.
 colour_scales <- function(picture) {
-  gather <- function(panels) unlist(lapply(picture$slices, `[`, panels), use.names = FALSE)
-  values <- list(
-    limits = finite_range(gather(c("Data", "Fit"))), colours = grDevices::hcl.colors(128)
-  )
-  residuals <- list(
-    limits = finite_range(c(gather("Residual"), -gather("Residual"))),
-    colours = grDevices::hcl.colors(127, "Blue-Red 3")
-  )
-  list(Data = values, Fit = values, Residual = residuals)
+  gather <- function(panel) {
+    unlist(lapply(picture$slices, function(x) c(x[[panel]], x$points[[panel]])), use.names = FALSE)
+  }
+  scale <- function(values, ...) {
+    list(limits = finite_range(values), colours = grDevices::hcl.colors(127, ...))
+  }
+  values <- scale(c(gather("Data"), gather("Fit")))
+  third <- gather(picture$third)
+  third <- if (picture$third == "Residual") {
+    scale(c(third, -third), "Blue-Red 3")
+  } else {
+    scale(c(0, third), "YlOrBr", rev = TRUE)
+  }
+  stats::setNames(list(values, values, third), c("Data", "Fit", picture$third))
 }
+
+# Gaps are marked where a panel has nothing else to show there.
+marks_gaps <- function(panel) panel %in% c("Data", "Residual")
 
 colour_index <- function(values, scale) {
   share <- (values - scale$limits[1]) / diff(scale$limits)

@@ -5,7 +5,9 @@
 #' @param x,object A result of [std_fit()] or [std_cv()].
 #' @param type What to draw:
 #' * `"slices"`: the data, the fit and the residuals side by side, with gaps in grey. The default
-#'   for a fit, and whenever `modes` or `slices` is given.
+#'   for a fit, and whenever `modes` or `slices` is given. A mode of stations is drawn as a map,
+#'   with the stations as points.
+#' * `"errors"`: the same, with the standard error of the fit in place of the residuals.
 #' * `"factors"`: the leading factors of [std_tucker()] along each mode.
 #' * `"values"`: the singular values of the fitted array along each mode.
 #' * `"validation"`: the held-out error, plus and minus one standard error, against the number of
@@ -13,7 +15,8 @@
 #'   default for its result.
 #' @param ... Must be empty.
 #' @param modes Names or positions of modes. For slices, the two to put on the axes, or one for
-#'   curves; by default the first two ordered modes. For factors and values, the modes to draw.
+#'   curves; by default the stations, or the first two ordered modes. For factors and values, the
+#'   modes to draw.
 #' @param slices A list, by mode name or position, of the levels at which to cut the other modes.
 #'   Each combination, of at most six, gets a row of panels. The default is the middle level.
 #' @param components Whole number: how many factors to draw along each mode.
@@ -67,7 +70,7 @@ open_panel <- function(x, y, main, ylab = "", log = "") {
   graphics::plot.window(
     range(if (of_cells) cell_edges(x) else x$coords),
     if (of_cells) range(cell_edges(y)) else finite_range(y),
-    log = log, xaxs = style, yaxs = style
+    log = log, asp = if (of_cells) map_aspect(list(x, y)) else NA, xaxs = style, yaxs = style
   )
   draw_axis(x, 1)
   if (of_cells) draw_axis(y, 2) else graphics::axis(2)

@@ -5,20 +5,42 @@
 values_beyond_range <- function(values, posterior, sites) {
   asked <- site_targets(posterior, sites)$at
   edge <- site_targets(posterior, sites, sites$at)$at
-  moved <- Map(`!=`, asked, edge)
-  is_new <- Reduce(`|`, moved[station_mode(posterior$fit$data$axes)], FALSE)
-  mean_at <- function(rows, stencil = NULL) {
-    targets <- list(at = lapply(asked, `[`, rows), elsewhere = sites$elsewhere)
-    if (any(rows)) posterior_mean(posterior, targets, stencil) else double()
+  is_new <- at_new_places(posterior$fit, asked)
+  beyond <- Reduce(`|`, Map(`!=`, asked, edge)) & !is_new
+  at <- function(at, rows) lapply(at, `[`, rows)
+  if (any(beyond)) {
+    change <- expected_change(posterior, at(edge, beyond), at(asked, beyond))
+    values[beyond] <- values[beyond] + change
   }
-  beyond <- Reduce(`|`, moved) & !is_new
-  values[beyond] <- values[beyond] + mean_at(beyond, list(
-    at = Map(function(a, b) c(rbind(a[beyond], b[beyond])), asked, edge),
-    taps = matrix(c(1, -1), 2, sum(beyond))
-  ))
-  replace(values, is_new, mean_at(is_new))
+  if (any(is_new)) values[is_new] <- krige_new_places(posterior, at(asked, is_new), sites$elsewhere)
+  values
 }
 
-posterior_mean <- function(posterior, targets, stencil) {
-  local_moments(posterior$process, posterior$observed, targets, posterior$fit$control, stencil)$mean
+at_new_places <- function(fit, at) {
+  k <- station_mode(fit$data$axes)
+  if (length(k) == 0) FALSE else at[[k]] > length(fit$data$axes[[k]]$coords)
+}
+
+expected_change <- function(posterior, from, to) {
+  stencil <- list(
+    at = Map(function(a, b) c(rbind(a, b)), to, from), taps = matrix(c(1, -1), 2, length(to[[1]]))
+  )
+  control <- posterior$fit$control
+  local_moments(posterior$process, posterior$observed, list(at = to), control, stencil)$mean
+}
+
+# A batch of points costs the square of its places and the stations together.
+places_in_batch <- 1500
+
+# From all the observations, since neighbourhoods would leave seams on a map.
+krige_new_places <- function(posterior, at, elsewhere) {
+  control <- posterior$fit$control
+  kriged <- local_field(posterior$process, posterior$seen, list(), control)
+  observed <- piece_points(grid_holding()$piece(posterior$seen), kriged$cells)
+  batch <- at[[station_mode(posterior$seen$axes)]] %/% places_in_batch
+  unsplit(f = batch, lapply(split(seq_along(batch), batch), function(rows) {
+    targets <- list(at = lapply(at, `[`, rows), elsewhere = elsewhere)
+    query <- local_query(posterior$process, observed, targets)
+    query$center + query$scale * cpp_local_means(query, kriged$dual, control$threads)
+  }))
 }

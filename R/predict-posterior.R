@@ -2,7 +2,7 @@
 # All is on the scale that was fitted.
 
 # The `fit` on that scale, its `process`, and the `piece` and points of what it `observed`. Data
-# that are not `whole` in memory are stood in for by their preview.
+# that are not `whole` in memory are stood in for by the grid that the process has `seen`.
 fit_posterior <- function(object) {
   fit <- as_fit(object)
   fit$data <- holding(fit$data)$loaded(fit$data)
@@ -18,7 +18,7 @@ fit_posterior <- function(object) {
   list(
     fit = fit, process = c(local_posterior(process, seen), list(by_fold = object$by_fold)),
     whole = whole, piece = piece, observed = piece_points(piece),
-    counts = if (whole) repeat_counts(data)
+    seen = seen, counts = if (whole) repeat_counts(data)
   )
 }
 

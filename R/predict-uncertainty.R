@@ -7,22 +7,41 @@ site_errors <- function(model, sites) {
   estimate <- c(evaluate_on_scale(model$fit, sites, posterior = model))
   targets <- site_targets(model, sites)
   moments <- posterior_at(model, targets)
-  surroundings <- interpolate_levels(model$surroundings, model$fit, sites, cubic = FALSE)
-  if (sites$crossed) surroundings <- on_levels(surroundings, lengths(sites$at))
+  is_new <- at_new_places(model$fit, targets$at)
+  surroundings <- surroundings_at(model, sites, is_new)
+  # There the fit is the process's mean, which a neighbourhood only comes near.
+  moments$mean[is_new] <- estimate[is_new]
   list(
     estimate = estimate, targets = targets, moments = moments,
-    size = error_sizes(model, moments, estimate, c(surroundings))
+    size = error_sizes(model, moments, estimate, surroundings)
   )
 }
 
-# The local part's weight. What the posterior's variance gains beyond the range is all its own.
+# A place that `is_new` has the stations' average.
+surroundings_at <- function(model, sites, is_new) {
+  at_sites <- function(effect) {
+    effect <- interpolate_levels(effect, model$fit, sites, cubic = FALSE)
+    c(if (sites$crossed) on_levels(effect, lengths(sites$at)) else effect)
+  }
+  effect <- model$surroundings
+  if (!any(is_new) || length(effect) == 1) {
+    return(at_sites(effect))
+  }
+  k <- station_mode(model$fit$data$axes)
+  average <- refold(t(colMeans(unfold(effect, k))), k, dim(effect))
+  ifelse(is_new, at_sites(average), at_sites(effect))
+}
+
+# The local part's weight. What the posterior's variance gains beyond the range is all its own, and
+# so is a new place.
 local_weight <- function(model, sites, errors) {
   share <- local_share(model$fit)
   if (is.null(sites$asked)) {
     return(share)
   }
   edge <- posterior_at(model, site_targets(model, sites, sites$at))$total
-  1 - (1 - share) * pmin(edge / errors$moments$total, 1)^2
+  is_known <- !at_new_places(model$fit, errors$targets$at)
+  1 - (1 - share) * is_known * pmin(edge / errors$moments$total, 1)^2
 }
 
 # The factors that turn the `local` part's and the `tucker` part's errors into the fit's, and the

@@ -92,7 +92,7 @@
 #' [std_cv()] then learns how the stations' covariance falls with their distance, over the globe for
 #' longitude and latitude, and how much each has of its own. In [predict()][predict.std_fit()],
 #' `newdata` and `grid` take those columns, so they give values at new places and on a map. There
-#' the result is the posterior mean of the local part, from the observations around each place.
+#' the result is the posterior mean of the local part.
 #'
 #' @section Values:
 #'

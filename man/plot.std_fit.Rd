@@ -23,7 +23,9 @@ autoplot.std_fit(
 \item{type}{What to draw:
 \itemize{
 \item \code{"slices"}: the data, the fit and the residuals side by side, with gaps in grey. The default
-for a fit, and whenever \code{modes} or \code{slices} is given.
+for a fit, and whenever \code{modes} or \code{slices} is given. A mode of stations is drawn as a map,
+with the stations as points.
+\item \code{"errors"}: the same, with the standard error of the fit in place of the residuals.
 \item \code{"factors"}: the leading factors of \code{\link[=std_tucker]{std_tucker()}} along each mode.
 \item \code{"values"}: the singular values of the fitted array along each mode.
 \item \code{"validation"}: the held-out error, plus and minus one standard error, against the number of
@@ -34,7 +36,8 @@ default for its result.
 \item{...}{Must be empty.}
 
 \item{modes}{Names or positions of modes. For slices, the two to put on the axes, or one for
-curves; by default the first two ordered modes. For factors and values, the modes to draw.}
+curves; by default the stations, or the first two ordered modes. For factors and values, the
+modes to draw.}
 
 \item{slices}{A list, by mode name or position, of the levels at which to cut the other modes.
 Each combination, of at most six, gets a row of panels. The default is the middle level.}

@@ -136,6 +136,21 @@ sequence, and \code{X250.1} beside \code{X250} on a coarser grid. \code{check.na
 }
 }
 
+\section{Stations}{
+
+
+A mode of labels may have a place for each: give a matrix or data frame of two or three columns,
+or sf points, as its \code{coords}. In a long table, columns \code{lon} and \code{lat} (or \code{x} and \code{y}, or
+\code{easting} and \code{northing}) become one such mode, \code{site}, if their places recur and form no grid.
+So do those of one survey of up to 2,048 places, in \code{\link[=std_cv]{std_cv()}} with its defaults. A \code{basis} for
+those columns keeps them apart, which derivatives along them need.
+
+\code{\link[=std_cv]{std_cv()}} then learns how the stations' covariance falls with their distance, over the globe for
+longitude and latitude, and how much each has of its own. In \link[=predict.std_fit]{predict()},
+\code{newdata} and \code{grid} take those columns, so they give values at new places and on a map. There
+the result is the posterior mean of the local part.
+}
+
 \section{Values}{
 
 

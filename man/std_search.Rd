@@ -19,13 +19,15 @@ The local part is the posterior mean of a Gaussian process on the whole grid. Ce
 \deqn{K(i, j) = \sum_t \prod_k K_{tk}(i_k, j_k),}
 and in each term \eqn{t} two levels \eqn{a} and \eqn{b} of mode \eqn{k}, a distance \eqn{d}
 apart, have the covariance
-\deqn{K_{tk}(a, b) = c + l x_a x_b + \sum_{p=0}^2 m_p M_p(r d) + \sum_q w_q e^{-g_q d} \cos(\omega_q d) +
+\deqn{K_{tk}(a, b) = c + l x_a x_b + \sum_{p=0}^2 m_p M_p(r d) + \sum_q w_q e^{-g_q d}
+\cos(\omega_q d) +
   v_a 1[a = b] + (L L')_{ab}.}
 That is a mixture of a constant, a line, Matern correlations with 0 to 2 derivatives, cycles,
-each level's own variance, and three loadings. Labels have no distance. Only modes of up to 32 levels
-have loadings, or variances and noise by level. The terms are the noise, a broad and a fine
-product, each mode's main effect, and each mode's cycles. If that is likelier, two evenly spaced
-modes are one plane, on which \eqn{d} has elliptical contours of any direction, at three scales.
+each level's own variance, and three loadings. Labels have no distance. Only modes of up to 32
+levels have loadings, or variances and noise by level. The terms are the noise, a broad and a
+fine product, each mode's main effect, and each mode's cycles. If that is likelier, two evenly
+spaced modes are one plane, on which \eqn{d} has elliptical contours of any direction, at three
+scales.
 
 All these numbers maximise the marginal likelihood times a weak prior. The likelihood is exact up
 to 256 observations. Beyond that it is Vecchia's: a sample of the densities of small groups given
@@ -36,13 +38,13 @@ the duality gap is \eqn{e' D^{-1} e}, and the fit's \code{gap} is the larger of 
 Between levels, \eqn{f} is a cubic spline.
 
 Where errors grow with the values, everything is tuned again for \eqn{z = \log(x + h)}, and that
-scale is kept if it lowers the held-out error on the original one by 2.5\%. A fitted value is then
-the mean \eqn{\exp(z + v / 2) - h}, where \eqn{v} is the fit's \code{log_variance}. Stating \code{loss} or
-\code{scale} keeps the original scale.
+scale is kept if it lowers the held-out error on the original one by 2\%, and by one standard
+error more unless \eqn{h = 0}. A fitted value is then the mean \eqn{\exp(z + v / 2) - h}, where
+\eqn{v} is the fit's \code{log_variance}. Stating \code{loss} or \code{scale} keeps the original scale.
 
 Stating \code{lambda}, \code{mu}, \code{basis}, \code{center} or \code{adapt}, or Huber's loss, asks for the problem of
-\code{\link[=std_fit]{std_fit()}} alone, with no local part, log scale or floor. Under Huber's loss the bases are learned
-again by squared loss without the spikes, and the held-out cells choose.
+\code{\link[=std_fit]{std_fit()}} alone, with no local part, log scale or floor. Under Huber's loss the bases are
+learned again by squared loss without the spikes, and the held-out cells choose.
 }
 
 \section{The steps}{

@@ -313,6 +313,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_local_means
+Rcpp::NumericVector cpp_local_means(const Rcpp::List& query, SEXP dual, int threads);
+RcppExport SEXP _smoothtucker_cpp_local_means(SEXP querySEXP, SEXP dualSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type query(querySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type dual(dualSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_local_means(query, dual, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_kernel_moments
 Rcpp::List cpp_kernel_moments(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout, const Rcpp::NumericVector& numbers);
 RcppExport SEXP _smoothtucker_cpp_kernel_moments(SEXP sampleSEXP, SEXP layoutSEXP, SEXP numbersSEXP) {
@@ -352,6 +364,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_krige", (DL_FUNC) &_smoothtucker_cpp_krige, 5},
     {"_smoothtucker_cpp_local_moments", (DL_FUNC) &_smoothtucker_cpp_local_moments, 3},
     {"_smoothtucker_cpp_local_errors", (DL_FUNC) &_smoothtucker_cpp_local_errors, 3},
+    {"_smoothtucker_cpp_local_means", (DL_FUNC) &_smoothtucker_cpp_local_means, 3},
     {"_smoothtucker_cpp_kernel_moments", (DL_FUNC) &_smoothtucker_cpp_kernel_moments, 3},
     {NULL, NULL, 0}
 };

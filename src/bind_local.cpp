@@ -152,6 +152,18 @@ Rcpp::NumericVector cpp_local_errors(const Rcpp::List& query, SEXP normals, int 
   return st::as_array(draws);
 }
 
+// At the query's targets, from the kriging's `dual` at its observations.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_local_means(const Rcpp::List& query, SEXP dual, int threads) {
+  const st::VectorView known = st::view(dual);
+  return st::as_vector(with_query(query, threads, [&](const auto& context, const auto& posed) {
+    st::Vector alpha = st::Vector::Zero(posed.sample.size());
+    alpha.head(known.size()) = known;
+    return st::Vector(
+        st::signal_times(context, posed.process, posed.sample, alpha).tail(posed.taps.cols()));
+  }));
+}
+
 // Each is a matrix with a row per mode and a column per term.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_kernel_moments(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout,

@@ -6,7 +6,13 @@ path <- data.frame(
 )
 cv <- structure(list(fit = fit, error = 1, path = path), class = "std_cv")
 
+stations <- with_seed(1, merge(cbind(lon = runif(12), lat = 60 + runif(12)), cbind(day = 1:6)))
+stations$value <- replace(stations$lon * stations$day, 3, NA)
+mapped <- std_fit(stations, 0.01)
+
 requests <- list(
+  list(fit, "errors"), list(fit, "errors", modes = "emission"), list(mapped),
+  list(mapped, "errors", slices = list(day = 1:2)), list(mapped, modes = 1:2),
   list(fit), list(fit, slices = list(who = c("a", "f"))), list(fit, modes = c("who", "emission")),
   list(fit, modes = "emission"), list(fit, "factors"), list(fit, "values"), list(cv),
   list(std_cv(x)), list(std_cv(x[1, , ], lambda = 0.01, mu = 0, adapt = 0)),
@@ -23,6 +29,16 @@ test_that("slices are sorted along their axes, with the gaps marked", {
   expect_equal(slice$gaps, is.na(slice$Data))
   expect_equal(slice$title, "who = e")
   expect_equal(cell_edges(picture$axes$excitation)[1:5], c(249, 251, 253, 257, 263))
+})
+
+test_that("a map of stations keeps its aspect, and has the fit's standard errors", {
+  picture <- picture_data(mapped, "errors", NULL, list(day = 2), 4)
+  grid <- c(grid_coords(picture$axes), day = 2)
+  expected <- predict(mapped, grid = grid, se.fit = TRUE)
+  expect_equal(c(picture$slices[[1]]$`Standard error`), c(expected$se.fit))
+  expect_setequal(picture$slices[[1]]$points$Data, stations$value[stations$day == 2])
+  expect_equal(map_aspect(picture$axes), 2, tolerance = 0.03)
+  expect_equal(map_aspect(rev(picture$axes)), 1 / 2, tolerance = 0.03)
 })
 
 test_that("validation has a curve of the best candidates for each setting that was tuned", {

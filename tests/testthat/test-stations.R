@@ -39,6 +39,17 @@ test_that("new places and maps are kriged, with intervals that cover them", {
   expect_error(predict(cv, points, deriv = c(lon = 1)), "places of stations")
 })
 
+test_that("a new place has the value that it would have as a station without observations", {
+  place <- data.frame(lon = 10, lat = 51, day = 1:25)
+  extended <- std_data(rbind(daily, cbind(place, value = NA)))
+  process <- learned_parts(cv$fit)$process
+  k <- match(TRUE, rowSums(!is.na(extended$values)) == 0)
+  extended$axes$site$frame <- cv$fit$data$axes$site$frame
+  process$extent[1] <- 41L
+  field <- local_field(process, extended, list(), std_control(1e-8))$field
+  expect_equal(predict(cv, place), field[k, ], tolerance = 1e-3)
+})
+
 test_that("a station without observations is filled, and its own offset stays with it", {
   offsets <- with_seed(3, rnorm(40, sd = 4))
   x <- matrix(20 + offsets + rep(3 * sin(1:25), each = 40) + with_seed(4, rnorm(1000)), 40)

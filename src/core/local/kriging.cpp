@@ -169,4 +169,12 @@ Kriging krige(const Context& context, const Process& process, const Sample& samp
   return result;
 }
 
+Vector signal_times(const Context& context, const Process& process, const Sample& sample,
+                    const Vector& alpha) {
+  Vector product = Vector::Zero(sample.size());
+  for (Index t = 1; t < count(process.terms); ++t)
+    TermCovariance(context, process, process.terms[t], sample).add_at_sample(alpha, product);
+  return product;
+}
+
 }  // namespace smoothtucker

@@ -26,6 +26,10 @@ struct KrigingAccuracy {
 Kriging krige(const Context& context, const Process& process, const Sample& sample,
               const std::vector<Conditional>& groups, const KrigingAccuracy& accuracy);
 
+// K alpha at every row of the sample. With alpha 0 at some rows, that is the posterior mean there.
+Vector signal_times(const Context& context, const Process& process, const Sample& sample,
+                    const Vector& alpha);
+
 }  // namespace smoothtucker
 
 #endif
