@@ -9,10 +9,12 @@ priced_deviance <- function(process) {
 }
 
 # The columns of loadings that the broad and the fine term may have, from the most to the fewest.
-loading_ranks <- list(c(3, 3), c(3, 0), c(1, 0), c(0, 0))
+loading_ranks <- list(c(3, 3), c(3, 0), c(2, 0), c(1, 0), c(0, 0))
 
+# Only while there are few observations for each parameter.
 drop_idle_loadings <- function(process, control) {
-  for (ranks in if (is_flattered(process)) loading_ranks[-1]) {
+  for (ranks in loading_ranks[-1]) {
+    if (!is_flattered(process)) break
     simpler <- new_process(replace(process$sample, "ranks", list(ranks)), process)
     if (length(simpler$parameters) == length(process$parameters)) next
     simpler <- climb(simpler, optimiser_steps[["simpler"]], control)

@@ -18,6 +18,9 @@ read_long <- function(x, value, modes) {
     index = index, pooled = seq_along(modes), unordered = which(vapply(levels, is.character, NA)),
     template = list(table = x, value = value)
   )
+  for (j in if (guessed) modes[place_names(names(x)[modes], place_patterns["sphere"])]) {
+    check_numbers(x[[j]], paste("Column", quote_names(names(x)[j])))
+  }
   if (guessed) do.call(check_all_modes, with_stations(layout)[c("index", "extent")])
   layout
 }

@@ -15,6 +15,7 @@ test_that("columns that name recurring places are one mode, unless gridded or gi
   expect_equal(modes(grid[grid$lon >= grid$lat + 2, ]), c("lon", "lat", "day"))
   expect_output(print(cv), "site +40 places in lon, lat")
   expect_equal(std_impute(cv), daily)
+  expect_error(std_data(replace(daily, cbind(1, 1), "n/a")), "Column \"lon\" must hold numbers")
   expect_error(std_data(transform(daily, lat = 2 * lat)), "latitude must be")
 })
 
