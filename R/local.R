@@ -3,14 +3,18 @@
 # the process even if it has no share, since that also shapes the fit's uncertainty.
 
 # The `reading` of the data, the `layout` and `numbers` of the kernels, and the `coords` of the grid
-# that they are for.
+# that they are for; and where its `learning` stopped.
 saved_process <- function(process, data) {
   list(
     reading = process$sample$reading, layout = process$prior$layout,
     coords = grid_coords(data$axes), extent = level_counts(process$sample),
     loading_covariances = loading_covariances(process$sample),
     numbers = unname(kernel_numbers(process$prior, process$parameters)),
-    periods = season_periods(process, data)
+    periods = season_periods(process, data),
+    learning = list(
+      modes = process$sample$modes, ranks = process$sample$ranks, offset = process$prior$offset,
+      parameters = process$parameters
+    )
   )
 }
 

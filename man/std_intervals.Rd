@@ -28,6 +28,7 @@ of the variance that is not noise. The local part has that share from its poster
 Tucker part from up to 200 draws of the Gaussian model that has the same optimum, in which
 the nuclear norm is a reweighted ridge. The residuals correct it for the bases being learned.
 \item \strong{Draws} add a joint error of each part, and noise with the tails of the held-out errors.
+For modes of up to 32 levels, they add a jackknife's error in how those levels go together.
 }
 
 Limits and draws respect \code{lower} and \code{upper}. On a log scale, all this is done there.

@@ -26,9 +26,10 @@ test_that("format 1 migrates whole, and is still decomposed about its centre", {
   expect_equal(c(std_tucker(old)$center), c(old$center))
 })
 
-test_that("format 2 keeps its local part and its outliers", {
+test_that("format 2 keeps its scale, its local part and its outliers", {
   cv <- read_fixture(2)$cases$cv$object
-  expect_output(print(cv), "Local part.*Set aside 1 gross value")
+  expect_output(print(cv), "Fitted as log.*Local part.*Set aside 1 gross value")
+  expect_false(anyNA(simulate(cv, 2)))
 })
 
 test_that("the saved adapted bases still pose the same problem", {

@@ -1,0 +1,37 @@
+# The loadings say how variables go together, and they are only estimates. Draws that took them as
+# known would make a regression between those variables look surer than it is. Their error is taken
+# from a jackknife, which learns the process again without each of a few groups of fibres.
+
+jackknife_groups <- 8
+
+# `count` draws of what that error does to the mean at the `targets`, or 0 if there are no loadings.
+loading_errors <- function(posterior, targets, count) {
+  process <- posterior$process
+  kernel <- match(TRUE, process$layout[3, ] > 0)
+  if (is.na(kernel)) {
+    return(0)
+  }
+  control <- posterior$fit$control
+  learning <- resumed_process(process, posterior$seen, control)
+  fibres <- sample_fibres(learning$sample, (kernel - 1) %% length(process$extent) + 1)
+  means <- do.call(cbind, lapply(seq_len(jackknife_groups), function(group) {
+    # An observation of almost no weight is as good as left out, and its group stays as it was.
+    left_out <- fibres %% jackknife_groups == group - 1
+    learning$sample$weights[left_out] <- 1e-8
+    relearned <- climb(learning, optimiser_steps[["fold"]], control)
+    process$numbers <- unname(kernel_numbers(learning$prior, relearned$parameters))
+    local_moments(process, posterior$observed, targets, control)$mean
+  }))
+  normals <- matrix(stats::rnorm(jackknife_groups * count), jackknife_groups)
+  sqrt(1 - 1 / jackknife_groups) * (means - rowMeans(means)) %*% normals
+}
+
+# The `saved` process, ready to go on learning from the grid that it has `seen`.
+resumed_process <- function(saved, seen, control) {
+  sample <- c(local_sample(seen, saved$reading), saved$learning[c("modes", "ranks")])
+  count <- conditionals_for[["final"]]
+  sample$conditionals <- cpp_conditionals(sample$places, count, control$threads)
+  process <- new_process(sample, saved$learning)
+  process$prior$offset <- saved$learning$offset
+  process
+}
