@@ -150,6 +150,7 @@ Kriging krige(const Context& context, const Process& process, const Sample& samp
   // The objective counts each observation as about one unit, and so it does an error of one
   // posterior deviation over a whole hole. With many observations, the gap alone would allow that.
   constexpr double kMostUnits = 1000;
+  constexpr Index kPatience = 150;  // ten times what images need; spiky signal can take thousands
   Kriging result{{}, {}, kInfinity, 0};
   for (;; ++result.iterations, ++context.progress.iterations) {
     const Vector& residual = system.residual();
@@ -158,8 +159,9 @@ Kriging krige(const Context& context, const Process& process, const Sample& samp
                               ? (residual.array().square() / (noise + white).array()).sum()
                               : system.remaining();
     result.gap = excess > 0 ? excess / std::max(bound, 0.0) : 0;
-    const bool converged =
-        result.gap <= accuracy.tolerance && system.remaining() <= kMostUnits * accuracy.tolerance;
+    const bool holes_settled =
+        system.remaining() <= kMostUnits * accuracy.tolerance || result.iterations >= kPatience;
+    const bool converged = result.gap <= accuracy.tolerance && holes_settled;
     if (converged || result.iterations == accuracy.max_iterations) break;
     system.run(context.executor, 0, 1);
   }
