@@ -22,9 +22,9 @@ section_intervals <- function() {
   })
   verdict(sprintf("intervals: cases with coverage from 0.85 to 0.95, of %d", nrow(rows)),
     sum(rows$coverage >= 0.85 & rows$coverage <= 0.95), ">=",
-    must = 0.8 * nrow(rows)
+    must = 0.9 * nrow(rows)
   )
-  verdict("intervals: score / best constant width's, mean", mean(rows$score_ratio), must = 0.9)
+  verdict("intervals: score / best constant width's, mean", mean(rows$score_ratio), must = 0.8)
   verdict("intervals: time / std_cv's, worst case", max(rows$cost_ratio), must = 1)
 }
 
