@@ -53,7 +53,10 @@ scaling_gain <- function(levels) {
 spread_jumps <- function(levels) {
   steps <- diff(log(levels$variance) / 2)
   if (levels$gradual) steps <- diff(steps) / sqrt(3)
-  sqrt(max(0, sqrt(mean(steps^4) / 3) - mean(1 / levels$count), na.rm = TRUE))
+  # The same of normal samples, from the second and fourth cumulants of a log chi-square.
+  shape <- (levels$count - 1) / 2
+  chance <- sqrt(mean((trigamma(shape) / 2)^2 + psigamma(shape, 3) / 24))
+  sqrt(max(0, sqrt(mean(steps^4) / 3) - chance, na.rm = TRUE))
 }
 
 # In the data's own units, and charged for each centre and scale by level as a prior on them would.

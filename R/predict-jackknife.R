@@ -1,19 +1,19 @@
-# The loadings say how variables go together, and they are only estimates. Draws that took them as
-# known would make a regression between those variables look surer than it is. Their error is taken
-# from a jackknife, which learns the process again without each of a few groups of fibres.
+# How the levels of a short mode, such as variables, go together is only estimated. Draws that took
+# it as known would make a regression between those variables look surer than it is. Its error is
+# taken from a jackknife, which learns the process again without each of a few groups of fibres.
 
 jackknife_groups <- 8
 
-# `count` draws of what that error does to the mean at the `targets`, or 0 if there are no loadings.
-loading_errors <- function(posterior, targets, count) {
+# `count` draws of what that error does to the mean at the `targets`, or 0 if no mode is short.
+covariance_errors <- function(posterior, targets, count) {
   process <- posterior$process
-  kernel <- match(TRUE, process$layout[3, ] > 0)
-  if (is.na(kernel)) {
+  short <- match(TRUE, vapply(process$learning$modes, `[[`, NA, "short"))
+  if (is.na(short)) {
     return(0)
   }
   control <- posterior$fit$control
   learning <- resumed_process(process, posterior$seen, control)
-  fibres <- sample_fibres(learning$sample, (kernel - 1) %% length(process$extent) + 1)
+  fibres <- sample_fibres(learning$sample, short)
   means <- do.call(cbind, lapply(seq_len(jackknife_groups), function(group) {
     # An observation of almost no weight is as good as left out, and its group stays as it was.
     left_out <- fibres %% jackknife_groups == group - 1

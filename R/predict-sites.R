@@ -39,7 +39,8 @@ unknown_positions <- function(fit, k, at) {
     position <- grid_position(axis, at)
     causes$between <- which(is.na(position))
     # An ordered mode that tuning found too rough to smooth still has its gaps filled.
-    has_neighbours <- k %in% learned_parts(fit)$guessed || is_stations(axis) && has_local_part(fit)
+    learned <- learned_parts(fit)
+    has_neighbours <- k %in% learned$guessed || is_stations(axis) && !is.null(learned)
     if (basis$family == "identity" && !has_neighbours) {
       causes$unobserved <- which(position %in% unobserved_levels(fit$data, k))
     }

@@ -99,7 +99,7 @@ draw_observations <- function(model, sites, count) {
   signal_share <- (signal_deviation(parts) / pmax(parts$deviation, .Machine$double.xmin))^2
   noise <- errors$size * sqrt(pmax(1 - signal_share, 0)) * scores * sample(c(-1, 1), values, TRUE)
   draws <- matrix(errors$estimate + noise, ncol = count)
-  draws <- draws + loading_errors(model, errors$targets, count)
+  draws <- draws + covariance_errors(model, errors$targets, count)
   if (any(parts$local > 0)) {
     local <- local_errors(model$process, model$observed, errors$targets, model$fit$control, count)
     draws <- draws + parts$local * local

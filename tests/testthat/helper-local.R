@@ -3,7 +3,10 @@
 # One kernel, from the next of `numbers` in the order of kernel_numbers().
 oracle_kernel <- function(coords, layout, next_numbers) {
   coords <- as.matrix(coords)
-  constant <- next_numbers(1) + next_numbers(1) * tcrossprod(coords)
+  constant <- next_numbers(1)
+  trend <- next_numbers(1)
+  constant <- constant + trend * tcrossprod(coords)
+  if (layout[4] > 0) constant <- constant + trend^2 * tcrossprod(coords[, 1] * coords[, 2])
   matern <- next_numbers(3)
   rate <- next_numbers(1)
   metric <- next_numbers(layout[4])

@@ -80,6 +80,14 @@ test_that("one unrelated variable in huge units does not decide for the rest", {
   expect_lt(errors[2], 1.5 * errors[1])
 })
 
+test_that("rows of a few values are not taken for variables by chance", {
+  taken <- vapply(1:40, function(seed) {
+    readings <- candidate_readings(std_data(with_seed(seed, matrix(rnorm(400), 100)), labels = 1:2))
+    length(readings) > 1
+  }, NA)
+  expect_lt(mean(taken), 0.2)
+})
+
 test_that("levels that only load differently are not scaled", {
   expect_length(std_cv(observe(low_rank(100, 60), 0.5, 0.5), labels = 1:2)$fit$scale, 1)
 })

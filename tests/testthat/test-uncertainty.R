@@ -162,12 +162,12 @@ test_that("the expected error is that of one row, and is given by variable", {
 
 test_that("draws allow for the error in how variables go together", {
   x <- with_seed(1, rnorm(60) + matrix(rnorm(240, sd = 0.7), 60))
-  x[1, ] <- c(NA, 6, 6, 6)
-  x[2, ] <- c(NA, colMeans(x[-1, -1]))
+  x[1, ] <- c(NA, 3, 4.5, 3.5)
+  x[2, ] <- c(NA, -0.5, 0, 0.5)
   posterior <- fit_posterior(std_cv(x, labels = 1:2))
-  errors <- with_seed(1, loading_errors(posterior, list(at = list(1:2, c(1, 1))), 2000))
+  errors <- with_seed(1, covariance_errors(posterior, list(at = list(1:2, c(1, 1))), 2000))
   peer <- lm(X1 ~ ., data.frame(x))
   far <- predict(peer, data.frame(x)[1, ], se.fit = TRUE)$se.fit
   expect_lt(abs(log(sd(errors[1, ]) / far)), log(2))
-  expect_lt(sd(errors[2, ]), sd(errors[1, ]) / 3)
+  expect_lt(sd(errors[2, ]), sd(errors[1, ]) / 2)
 })

@@ -68,11 +68,20 @@ Kernel& Kernel::operator+=(const Kernel& other) {
   return *this;
 }
 
+Matrix trend_root(const Kernel& kernel, const Matrix& coords) {
+  Matrix root(coords.rows(), coords.cols() + (kernel.is_planar() ? 1 : 0));
+  root.leftCols(coords.cols()) = std::sqrt(kernel.trend) * coords;
+  if (kernel.is_planar()) root.col(coords.cols()) = root.col(0).cwiseProduct(root.col(1));
+  return root;
+}
+
 Matrix covariances(const Kernel& kernel, const Levels& levels) {
   const Vector coords = levels.coords.col(0);
   Matrix table = Matrix::Constant(coords.size(), coords.size(), kernel.constant);
-  if (kernel.trend > 0)
-    table.noalias() += kernel.trend * levels.coords.lazyProduct(levels.coords.transpose());
+  if (kernel.trend > 0) {
+    const Matrix root = trend_root(kernel, levels.coords);
+    table.noalias() += root.lazyProduct(root.transpose());
+  }
   const Eigen::Vector3d p = kernel.polynomial();
   if (kernel.is_planar()) {
     add_planar_covariances(kernel, levels.coords, table);
@@ -121,8 +130,12 @@ void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& weig
   const Matrix pairs = weights + weights.transpose();
   const double diagonal = weights.trace();
   gradient.constant += weights.sum();
-  if (kernel.trend > 0)
-    gradient.trend += levels.coords.cwiseProduct(weights.lazyProduct(levels.coords)).sum();
+  if (kernel.trend > 0) {
+    const Matrix root = trend_root(kernel, levels.coords);
+    const Vector by_column = root.cwiseProduct(weights.lazyProduct(root)).colwise().sum();
+    const double twist = by_column.tail(root.cols() - levels.coords.cols()).sum();
+    gradient.trend += (by_column.sum() + twist) / kernel.trend;
+  }
   if (kernel.is_planar()) {
     add_planar_gradient(kernel, levels.coords, pairs, gradient);
   } else if (kernel.is_smooth()) {

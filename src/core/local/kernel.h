@@ -55,6 +55,10 @@ struct Levels {
   Matrix coords;
 };
 
+// The trend's covariances are this times its transpose. On a plane it is the product of a line
+// along each side, less their constant.
+Matrix trend_root(const Kernel& kernel, const Matrix& coords);
+
 Matrix covariances(const Kernel& kernel, const Levels& levels);
 
 // Adds the derivatives of sum_ij weights_ij * covariances_ij to `gradient`.

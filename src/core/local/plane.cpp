@@ -82,9 +82,9 @@ Lattice::Lattice(const Kernel& kernel, const Matrix& coords)
     : rows_(std::lround(coords.col(0).maxCoeff() - coords(0, 0)) + 1),
       columns_(coords.rows() / rows_),
       own_(kernel.own[0]),
-      planes_(coords.rows(), 3) {
+      planes_(coords.rows(), 4) {
   planes_ << Vector::Constant(coords.rows(), std::sqrt(kernel.constant)),
-      std::sqrt(kernel.trend) * coords;
+      trend_root(kernel, coords);
   constexpr double kReach = 36;  // times 1 / rate, beyond which a correlation is below 1e-12
   const double a = kernel.metric[0];
   const auto padded = [&](Index extent, double unit) {
@@ -171,9 +171,9 @@ bool is_lattice(const Matrix& coords) {
 class Anywhere final : public LinearMap {
  public:
   Anywhere(Kernel kernel, const Matrix& coords)
-      : kernel_(std::move(kernel)), coords_(coords), at_(kernel_, coords) {}
+      : kernel_(std::move(kernel)), trend_(trend_root(kernel_, coords)), at_(kernel_, coords) {}
 
-  Index rows() const override { return coords_.rows(); }
+  Index rows() const override { return trend_.rows(); }
   Index cols() const override { return rows(); }
   Matrix matrix() const override { return columns(0, rows()); }
   void apply(const Context& context, const Operand& in, Destination out) const override;
@@ -185,12 +185,12 @@ class Anywhere final : public LinearMap {
   Matrix columns(Index first, Index n) const;
 
   Kernel kernel_;
-  Matrix coords_;
+  Matrix trend_;
   Stretched at_;
 };
 
 Matrix Anywhere::columns(Index first, Index n) const {
-  Matrix block = kernel_.trend * coords_.lazyProduct(coords_.middleRows(first, n).transpose());
+  Matrix block = trend_.lazyProduct(trend_.middleRows(first, n).transpose());
   for (Index j = 0; j < n; ++j) {
     block.col(j).array() +=
         kernel_.constant + materns_at(kernel_, at_.distances(rows(), first + j));
