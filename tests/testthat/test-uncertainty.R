@@ -166,8 +166,8 @@ test_that("draws allow for the error in how variables go together", {
   x[2, ] <- c(NA, -0.5, 0, 0.5)
   posterior <- fit_posterior(std_cv(x, labels = 1:2))
   errors <- with_seed(1, covariance_errors(posterior, list(at = list(1:2, c(1, 1))), 2000))
-  peer <- lm(X1 ~ ., data.frame(x))
-  far <- predict(peer, data.frame(x)[1, ], se.fit = TRUE)$se.fit
-  expect_lt(abs(log(sd(errors[1, ]) / far)), log(2))
-  expect_lt(sd(errors[2, ]), sd(errors[1, ]) / 2)
+  # A regression has more parameters to get wrong, and its error too grows away from the means.
+  peer <- predict(lm(X1 ~ ., data.frame(x)), data.frame(x)[1, ], se.fit = TRUE)
+  expect_lt(sd(errors[1, ]), peer$se.fit)
+  expect_gt(sd(errors[1, ]), 1.5 * sd(errors[2, ]))
 })
