@@ -56,7 +56,8 @@ struct Conditioning {
 Matrix interpolate_rows(const Matrix& rows, const Vector& from, const Vector& to) {
   Matrix found(to.size(), rows.cols());
   for (Index i = 0; i < to.size(); ++i) {
-    const Index next = std::upper_bound(&from[0] + 1, &from[from.size() - 1], to[i]) - &from[0];
+    const Index next =
+        std::upper_bound(from.data() + 1, from.data() + from.size() - 1, to[i]) - from.data();
     const double share =
         std::clamp((to[i] - from[next - 1]) / (from[next] - from[next - 1]), 0., 1.);
     found.row(i) = (1 - share) * rows.row(next - 1) + share * rows.row(next);

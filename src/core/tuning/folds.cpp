@@ -83,7 +83,10 @@ class FoldDrawer {
     Index kept;
   };
 
+  using Tails = std::map<Index, Tail>;  // by outermost cell
+
   Tail tail_of(const InwardFibre& fibre) const;
+  Cells cut_short(const InwardFibre& fibre, Index beyond, Tails& tails) const;
   Pieces shifted_pieces(const Shapes& shapes, const Shape& tile, bool at_end);
   bool is_welcome(const Cells& piece) const;
   double copy_shapes(const Shapes& shapes, double wanted, bool at_end);
@@ -110,6 +113,20 @@ FoldDrawer::Tail FoldDrawer::tail_of(const InwardFibre& fibre) const {
   return {*fresh, fresh == depths.begin() ? depths.back() : depths[depths.size() / 2]};
 }
 
+// The cell that stands for a gap so many levels `beyond` the data and, if the fibre is new to
+// `tails`, those that earlier folds took from its end.
+Cells FoldDrawer::cut_short(const InwardFibre& fibre, Index beyond, Tails& tails) const {
+  Cells cells;
+  if (beyond == 0) return cells;
+  const auto [entry, is_new] = tails.try_emplace(fibre.outermost);
+  if (is_new) entry->second = tail_of(fibre);
+  const Tail tail = entry->second;
+  for (Index depth = 0; is_new && tail.fresh < tail.kept && depth < tail.fresh; ++depth)
+    cells.push_back(fibre.cell(depth));
+  if (tail.fresh + beyond <= tail.kept) cells.push_back(fibre.cell(tail.fresh + beyond - 1));
+  return cells;
+}
+
 // The observed cells under the shapes after a random cyclic shift, by tile, in random order. If
 // `at_end`, they do not move along their end's mode but inwards, onto the outermost observations.
 FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape& tile,
@@ -123,7 +140,7 @@ FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape&
   const std::uint64_t scramble = engine_() | 1U;
   const std::uint64_t offset = engine_();
   Pieces pieces;
-  std::map<Index, Tail> tails;
+  Tails tails;
   for (Index i = 0; i < count(shapes.cells); ++i) {
     Index cell = 0;
     Index piece = 0;
@@ -134,20 +151,10 @@ FoldDrawer::Pieces FoldDrawer::shifted_pieces(const Shapes& shapes, const Shape&
       if (!at_end || k != end.mode) piece += step * (level / tile[k]);
     }
     const std::uint64_t key = static_cast<std::uint64_t>(piece) * scramble + offset;
-    const auto add = [&](Index hidden) {
+    for (const Index hidden :
+         at_end ? cut_short({grid, end, cell}, shapes.beyond[i], tails) : Cells{cell}) {
       if (mask_.cells[hidden] == Cell::kObserved && last_fold_[hidden] != fold())
         pieces[(key ^ (key >> 32U)) * scramble].push_back(hidden);
-    };
-    if (!at_end) {
-      add(cell);
-    } else if (shapes.beyond[i] > 0) {
-      const InwardFibre fibre(grid, end, cell);
-      const auto [entry, is_new] = tails.try_emplace(fibre.outermost);
-      if (is_new) entry->second = tail_of(fibre);
-      const auto [fresh, kept] = entry->second;
-      for (Index depth = 0; is_new && fresh < kept && depth < fresh; ++depth)
-        add(fibre.cell(depth));
-      if (fresh + shapes.beyond[i] <= kept) add(fibre.cell(fresh + shapes.beyond[i] - 1));
     }
   }
   return pieces;
