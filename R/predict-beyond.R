@@ -35,7 +35,7 @@ places_in_batch <- 1500
 # From all the observations, since neighbourhoods would leave seams on a map.
 krige_new_places <- function(posterior, at, elsewhere) {
   control <- posterior$fit$control
-  kriged <- local_field(posterior$process, posterior$seen, list(), control)
+  kriged <- local_field(posterior$process, posterior$seen, list(), control, certified = TRUE)
   observed <- piece_points(grid_holding()$piece(posterior$seen), kriged$cells)
   batch <- at[[station_mode(posterior$seen$axes)]] %/% places_in_batch
   unsplit(f = batch, lapply(split(seq_along(batch), batch), function(rows) {

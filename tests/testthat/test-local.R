@@ -37,7 +37,7 @@ test_that("so are they on a plane, and kriging there gives the exact mean", {
   process <- sketch_sample(sample, sketch$sample$conditionals, data, control)
   at <- process$parameters + with_seed(1, rnorm(length(process$parameters), sd = 0.3))
   found <- penalised_deviance(process, at, control)
-  expect_equal(found$value, oracle_deviance(at, process), tolerance = 1e-6)
+  expect_lt(abs(found$value - oracle_deviance(at, process)), 1e-6)
   expect_equal(unname(found$gradient), oracle_gradient(at, process), tolerance = 1e-5)
 
   seen <- oracle_cells_seen(sample)
