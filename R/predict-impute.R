@@ -39,7 +39,7 @@
 #' round(filled[9:13, 7:11], 1)
 #'
 #' # The slope of ozone on wind, pooled over 20 imputations
-#' air <- std_cv(as.matrix(airquality[1:4]))
+#' air <- std_cv(as.matrix(airquality[1:60, c("Ozone", "Wind")]))
 #' slopes <- sapply(std_impute(air, draws = 20, seed = 1), function(completed) {
 #'   coef(summary(lm(Ozone ~ Wind, as.data.frame(completed))))["Wind", 1:2]
 #' })

@@ -15,9 +15,9 @@
 #'   of `newdata` or of the table that was fitted, or else the cells of the array in their order.
 #' @seealso [std_impute()], whose `draws` keep the observed values and the class of the input.
 #' @examples
-#' x <- volcano[seq(1, 87, 2), seq(1, 61, 2)]
-#' x[15:22, 10:17] <- NA
-#' draws <- simulate(std_cv(x), 200, seed = 1, grid = list(mode1 = 15:22, mode2 = 10:17))
+#' x <- volcano[seq(1, 87, 5), seq(1, 61, 5)]
+#' x[6:9, 4:7] <- NA
+#' draws <- simulate(std_cv(x), 100, seed = 1, grid = list(mode1 = 6:9, mode2 = 4:7))
 #' quantile(colMeans(draws), c(0.05, 0.95)) # the mean height in the hole
 #' @importFrom stats simulate
 #' @export

@@ -54,12 +54,12 @@ the fit's \code{memory}, for which a sample of the cells and of their residuals 
 }
 
 \examples{
-x <- volcano
-x[30:40, 20:30] <- NA
+x <- volcano[seq(1, 87, 5), seq(1, 61, 5)]
+x[6:9, 4:7] <- NA
 cv <- std_cv(x)
 image(std_impute(cv, what = "se"))
 
-across <- data.frame(mode1 = 35, mode2 = c(10, 25, 65))
+across <- data.frame(mode1 = 7, mode2 = c(2, 5.5, 15))
 predict(cv, across, interval = "prediction", level = 0.9)
 predict(cv, across[1:2, ], deriv = c(mode2 = 1), se.fit = TRUE)
 }
