@@ -44,12 +44,12 @@
 #' @examples
 #' x <- volcano[seq(1, 87, 5), seq(1, 61, 5)]
 #' x[6:9, 4:7] <- NA
-#' cv <- std_cv(x)
-#' image(std_impute(cv, what = "se"))
+#' fit <- std_fit(x, 0.01)
+#' image(std_impute(fit, what = "se"))
 #'
 #' across <- data.frame(mode1 = 7, mode2 = c(2, 5.5, 15))
-#' predict(cv, across, interval = "prediction", level = 0.9)
-#' predict(cv, across[1:2, ], deriv = c(mode2 = 1), se.fit = TRUE)
+#' predict(fit, across, interval = "prediction", level = 0.9)
+#' predict(fit, across[1:2, ], deriv = c(mode2 = 1), se.fit = TRUE)
 #' @name std_intervals
 NULL
 

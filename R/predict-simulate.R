@@ -17,7 +17,7 @@
 #' @examples
 #' x <- volcano[seq(1, 87, 5), seq(1, 61, 5)]
 #' x[6:9, 4:7] <- NA
-#' draws <- simulate(std_cv(x), 100, seed = 1, grid = list(mode1 = 6:9, mode2 = 4:7))
+#' draws <- simulate(std_fit(x, 0.01), 100, seed = 1, grid = list(mode1 = 6:9, mode2 = 4:7))
 #' quantile(colMeans(draws), c(0.05, 0.95)) # the mean height in the hole
 #' @importFrom stats simulate
 #' @export
