@@ -109,9 +109,16 @@ noise_term <- function(modes) {
   }, modes, seq_along(modes) == 1)
 }
 
-# The noise; a broad and a fine product of every mode's mixture, and one between them for an image,
-# which has detail at every scale; each mode's main effect; and each mode's seasons, which may
-# differ along the others.
+# A Matern correlation spans about a factor of 30 in distance, and so two of them this many steps.
+most_steps_of_two_scales <- 1000
+
+has_many_scales <- function(modes) {
+  any(vapply(modes, function(x) x$planar || x$ordered && x$extent > most_steps_of_two_scales, NA))
+}
+
+# The noise; a broad and a fine product of every mode's mixture, and one between them for an image
+# or a long series; each mode's main effect; and each mode's seasons, which may differ along the
+# others.
 local_terms <- function(modes, ranks) {
   several <- length(modes) > 1
   product <- function(range_of, share = 0, rank = 0) {
@@ -129,7 +136,7 @@ local_terms <- function(modes, ranks) {
   c(
     list(noise = noise_term(modes), broad = product(broadly, 0.5, ranks[1])),
     list(fine = product(finely, 0.1, ranks[2])),
-    if (any(vapply(modes, `[[`, NA, "planar"))) list(middle = product(between)),
+    if (has_many_scales(modes)) list(middle = product(between)),
     main = if (several) lapply(by_mode, main_effect),
     seasons = lapply(by_mode[lengths(lapply(modes, `[[`, "seasons")) > 0], seasonal)
   )

@@ -44,14 +44,25 @@ propose_seasons <- function(process, control) {
   sample
 }
 
-# By mode, the periods in the units of its coordinates.
-season_periods <- function(process, data) {
+# A data frame of each season's `mode`, `weight`, and `period` in the units of its coordinates.
+learned_seasons <- function(process, data) {
   numbers <- kernel_numbers(process$prior, process$parameters)
-  frequencies <- numbers[grep("frequency", names(numbers))]
+  named <- function(name) unname(numbers[grep(name, names(numbers))])
   counts <- lengths(lapply(process$sample$modes, `[[`, "seasons"))
   mode <- rep(process$sample$varying, counts)
-  steps <- vapply(data$axes[mode], function(axis) mean(axis_steps(axis)), 0)
-  split(unname(2 * pi * steps / frequencies), factor(names(steps), unique(names(steps))))
+  steps <- vapply(data$axes[mode], function(axis) mean(axis_steps(axis)), 0, USE.NAMES = FALSE)
+  data.frame(mode, weight = named("weight"), period = 2 * pi * steps / named("frequency"))
+}
+
+# By mode, the strongest period and those that are no harmonic of a longer one.
+season_periods <- function(process, data) {
+  seasons <- learned_seasons(process, data)
+  lapply(split(seasons, names(data$axes)[seasons$mode]), function(own) {
+    is_fundamental <- colSums(outer(own$period, own$period, function(long, short) {
+      long > short & is_harmonic(short, long)
+    })) == 0
+    sort(own$period[is_fundamental | own$weight == max(own$weight)])
+  })
 }
 
 season_count <- function(process) sum(lengths(lapply(process$sample$modes, `[[`, "seasons")))

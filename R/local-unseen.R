@@ -10,8 +10,7 @@ loading_covariances <- function(sample) {
 blind_to_unseen <- function(process, seen) {
   layout <- process$layout
   mode <- rep_len(seq_along(process$extent), ncol(layout))
-  sizes <- 6 + colSums(layout * rbind(3, 1, process$extent[mode], 1))
-  kernels <- split(process$numbers, rep(seq_along(sizes), sizes))
+  kernels <- split_kernels(process)
   for (k in which(lengths(process$loading_covariances) > 0)) {
     levels <- seen(k)
     covariance <- process$loading_covariances[[k]]

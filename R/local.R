@@ -1,6 +1,7 @@
-# The local part of a fit: a Gaussian process on the whole grid, whose posterior mean takes a
-# `share` of the centre. A tuned fit's `basis` carries both, in the attribute "learned". It carries
-# the process even if it has no share, since that also shapes the fit's uncertainty.
+# The local part of a fit: `fields` on the whole grid, which together take a `share` of the centre.
+# They are posterior means of a Gaussian process, and the fit to a folded mode (local-cycles.R). A
+# tuned fit's `basis` carries all that in the attribute "learned". It carries the process even if it
+# has no share, since that also shapes the fit's uncertainty.
 
 # The `reading` of the data, the `layout` and `numbers` of the kernels, and the `coords` of the grid
 # that they are for; and where its `learning` stopped.
@@ -57,12 +58,47 @@ is_on_grid_of <- function(process, data) {
   identical(unname(process$coords), unname(grid_coords(data$axes)))
 }
 
-# A function that mixes the local part into a store's centre. Its result has the kriging's `gap`.
+# A function that mixes the local part into a store's centre. Its result has the largest `gap` of
+# the `fields` that it holds.
 local_centring <- function(local, data, terms, control) {
   level_estimator(seq_along(data$axes), function(store, center) {
     training <- without_observations(data, store$hidden)
-    kriged <- local_field(local, training, terms, control, certified = is.null(store$hidden))
-    kriged$center <- local$share * kriged$field + (1 - local$share) * on_cells(center, data)
-    kriged[c("center", "gap", "iterations")]
+    parts <- lapply(names(local$fields), function(name) {
+      if (name == "cycles") {
+        return(cycle_field(local$cycles, training, control))
+      }
+      local_field(with_roughness(local, name), training, terms, control, is.null(store$hidden))
+    })
+    each <- function(name) lapply(parts, `[[`, name)
+    list(
+      center = Reduce(`+`, Map(`*`, local$fields, each("field"))) +
+        (1 - local$share) * on_cells(center, data),
+      gap = max(unlist(each("gap"))), iterations = sum(unlist(each("iterations")))
+    )
   })
+}
+
+# The distances, times the rate, at which Matern's three correlations fall to 1 / e.
+matern_reaches <- c(1, 2.146, 2.905)
+
+# The "smooth" field is the process's own. Slopes at the rim of a gap carry far into it, which sharp
+# edges and bursts do not bear out. So the "rough" one has exponential correlations of the same
+# variance and reach in place of the Materns.
+with_roughness <- function(process, name) {
+  if (name == "smooth") {
+    return(process)
+  }
+  kernels <- lapply(split_kernels(process), function(numbers) {
+    materns <- numbers[3:5]
+    reach <- if (sum(materns) > 0) stats::weighted.mean(matern_reaches, materns) else 1
+    replace(numbers, 3:6, c(sum(materns), 0, 0, numbers[6] / reach))
+  })
+  replace(process, "numbers", list(unlist(kernels, use.names = FALSE)))
+}
+
+# The numbers of each kernel. They start with its constant, trend, three Materns and rate.
+split_kernels <- function(process) {
+  extent <- rep_len(process$extent, ncol(process$layout))
+  sizes <- 6 + colSums(process$layout * rbind(3, 1, extent, 1))
+  split(process$numbers, rep(seq_along(sizes), sizes))
 }

@@ -12,18 +12,32 @@ complete_search <- function(found, data, posterior, defaults) {
   if (!has_misses(store) || store$model$terms$loss != "squared") {
     return(found)
   }
-  mixed <- if (!is.null(posterior)) validate_local_part(posterior, store, data, chosen$misses)
-  if (!is.null(mixed)) {
-    found$misses <- mixed$misses
-    found$learned$local <- list(share = mixed$share, center = found$settings$center)
-    found$settings <- leave_share(found$settings, mixed$share, found$problem$unit)
-  }
+  if (!is.null(posterior)) found <- mix_local_part(found, data, posterior)
   piece <- holding(data)$piece(data)
   scored <- scored_positions(store$folds)
   weights <- piece$weights[scored] %||% rep(1, length(scored))
   error <- function(misses) root_mean_square(misses, weights)
   if (defaults$floor) found <- learn_floor(found, piece$values, scored, error)
   replace(found, "error", error(found$misses))
+}
+
+mix_local_part <- function(found, data, posterior) {
+  store <- found$store
+  cycles <- posterior$folding
+  if (!is.null(cycles)) cycles <- tune_cycles(cycles, data, store$folds, store$model$control)
+  known <- cbind(tucker = found$misses, cycles = cycles$misses)
+  mixed <- validate_parts(posterior, store, data, known)
+  fields <- mixed$shares[names(mixed$shares) != "tucker"]
+  if (length(fields) == 0) {
+    return(found)
+  }
+  share <- 1 - sum(mixed$shares[names(mixed$shares) == "tucker"])
+  found$misses <- mixed$misses
+  found$learned$local <- list(
+    share = share, fields = fields, center = found$settings$center,
+    cycles = if ("cycles" %in% names(fields)) cycles[names(cycles) != "misses"]
+  )
+  replace(found, "settings", list(leave_share(found$settings, share, found$problem$unit)))
 }
 
 # Noise about zero, as in a spectrum's baseline, leaves negative values that hold less than this

@@ -1,11 +1,11 @@
-# The local part's share of the fit: that of its mixture with the Tucker part which predicts the
-# held-out cells best. Errors count in each variable's own units.
+# The shares of the Tucker part and of the local part's fields: those of their mixture which predict
+# the held-out cells best. Errors count in each variable's own units.
 
 # A part that lowers the held-out error by less than this is dropped. That is far less than the
 # error's own uncertainty, and spares most of the time.
-least_local_gain <- 0.01
+least_part_gain <- 0.01
 
-# Fewer misses than this cannot show that the local part is of no use.
+# Fewer misses than this cannot show that a part is of no use, or tell two krigings apart.
 decisive_misses <- 500
 
 # With more observations, one kriging costs as much as the whole search. A part that is of no use is
@@ -13,44 +13,70 @@ decisive_misses <- 500
 most_unscreened <- 1e5
 screening_groups <- 200
 
-# The `share` and the mixture's `misses`, or NULL if it gains too little. `misses` are the Tucker
-# part's, by fold.
-validate_local_part <- function(posterior, store, data, misses) {
-  control <- store$model$control
-  scored <- lapply(seq_len(store$fold_count), function(fold) which(store$folds == fold))
-  emphasis <- lapply(scored, function(cells) {
-    units <- at_levels(posterior$standard$scale, arrayInd(cells, dim(data$values)))
-    (data$weights[cells] %||% 1) / (units / max(units))^2
-  })
-  is_useless <- function(mixed, least) mixed$count >= decisive_misses && mixed$gain < least
+# The `shares` of the parts that are kept, and their mixture's `misses`. `known` has the misses of
+# the parts that a search has validated, in a column each and in the order of scored_positions().
+validate_parts <- function(posterior, store, data, known) {
+  scored <- scored_positions(store$folds)
+  fold_of <- store$folds[scored]
+  units <- at_levels(posterior$standard$scale, arrayInd(scored, dim(data$values)))
+  emphasis <- (data$weights[scored] %||% 1) / (units / max(units))^2
+  fields <- c("smooth", if (length(scored) >= decisive_misses) "rough")
+  misses <- cbind(known, matrix(NA, length(scored), length(fields), dimnames = list(NULL, fields)))
   if (observed_count(data) > most_unscreened) {
-    piece <- holding(data)$piece(data)
-    kriged <- fold_moments(posterior, piece, store$folds, 1, control, screening_groups)$mean
-    mixed <- best_mixture(misses[[1]], piece$values[scored[[1]]] - kriged, emphasis[[1]])
-    if (is_useless(mixed, least_local_gain / 4)) {
-      return(NULL)
-    }
+    screened <- screening_misses(posterior, store, data, fields)
+    misses[fold_of == 1, fields] <- screened
+    fields <- promising_fields(fields, misses[fold_of == 1, ], emphasis[fold_of == 1], 1 / 4)
   }
-  own <- double()
-  for (fold in seq_along(scored)) {
+  for (fold in seq_len(store$fold_count)) {
     training <- without_observations(data, hidden_positions(store$folds, fold))
-    field <- local_field(for_fold(posterior, fold), training, store$model$terms, control)$field
-    own <- c(own, (data$values - field)[scored[[fold]]])
-    mixed <- best_mixture(unlist(misses[1:fold]), own, unlist(emphasis[1:fold]))
-    if (is_useless(mixed, least_local_gain / 2)) break
+    for (name in fields) {
+      process <- with_roughness(for_fold(posterior, fold), name)
+      field <- local_field(process, training, store$model$terms, store$model$control)$field
+      misses[fold_of == fold, name] <- (data$values - field)[scored[fold_of == fold]]
+    }
+    misses <- misses[, c(colnames(known), fields), drop = FALSE]
+    so_far <- fold_of <= fold
+    fields <- promising_fields(fields, misses[so_far, , drop = FALSE], emphasis[so_far], 1 / 2)
   }
-  if (mixed$gain >= least_local_gain) mixed[c("share", "misses")]
+  best_mixture(misses[, c(colnames(known), fields), drop = FALSE], emphasis, least_part_gain)
 }
 
-# The `share` s in [0, 1] whose `misses`, (1 - s) tucker + s local, have the least weighted squares,
-# and the relative `gain` in their root mean square.
-best_mixture <- function(tucker, local, weights) {
-  known <- !is.na(local)
-  unit <- max(abs(tucker), abs(local[known]), .Machine$double.xmin)
-  inner <- function(a, b) sum((weights * (a / unit) * (b / unit))[known])
-  apart <- tucker - local
-  share <- min(max(inner(tucker, apart) / inner(apart, apart), 0, na.rm = TRUE), 1)
-  misses <- (1 - share) * tucker + share * local
-  gain <- max(1 - sqrt(inner(misses, misses) / inner(tucker, tucker)), 0, na.rm = TRUE)
-  list(share = share, misses = misses, gain = gain, count = sum(known))
+screening_misses <- function(posterior, store, data, fields) {
+  piece <- holding(data)$piece(data)
+  vapply(fields, function(name) {
+    process <- with_roughness(posterior, name)
+    kriged <- fold_moments(process, piece, store$folds, 1, store$model$control, screening_groups)
+    piece$values[store$folds == 1] - kriged$mean
+  }, double(sum(store$folds == 1)))
+}
+
+# The `fields` that would be kept at this share of the usual price, or all if that is too early to
+# say. The smooth and the rough one are alike, so chance may favour either: they stay or go together
+# unless the smooth one is kept alone.
+promising_fields <- function(fields, misses, weights, leniency) {
+  if (sum(stats::complete.cases(misses)) < decisive_misses) {
+    return(fields)
+  }
+  kept <- names(best_mixture(misses, weights, leniency * least_part_gain)$shares)
+  if ("rough" %in% kept) fields else intersect(fields, kept)
+}
+
+# The positive `shares`, of sum 1, with which the columns of `misses` add up to the least weighted
+# root mean square, when each column raises that by the factor 1 + price. The first alone is free.
+best_mixture <- function(misses, weights, price) {
+  known <- stats::complete.cases(misses)
+  unit <- max(abs(misses[known, ]), .Machine$double.xmin)
+  products <- crossprod((sqrt(weights) * misses / unit)[known, , drop = FALSE])
+  subsets <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), ncol(misses))))[-1, , drop = FALSE]
+  mixtures <- lapply(asplit(subsets, 1), function(used) {
+    gram <- products[used, used, drop = FALSE]
+    shares <- solve(gram + diag(1e-12 * max(gram) + .Machine$double.xmin, sum(used)), used[used])
+    shares <- stats::setNames(shares / max(abs(shares)), colnames(gram))
+    shares <- shares / sum(shares)
+    charged <- sum(used) - (sum(used) == 1 && used[1])
+    cost <- sqrt(max(sum(shares * gram %*% shares), 0)) * (1 + price)^charged
+    list(shares = shares, cost = if (isTRUE(all(shares > 0))) cost else Inf)
+  })
+  shares <- mixtures[[which.min(vapply(mixtures, `[[`, 0, "cost"))]]$shares
+  list(shares = shares, misses = c(misses[, names(shares), drop = FALSE] %*% shares))
 }

@@ -72,6 +72,15 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   tune_by_plan(data, plan)
 }
 
+# The plan of a search for the Tucker part alone, with nothing stated but the `folds`.
+plain_plan <- function(data, folds, control) {
+  list(
+    lambda = double(), mu = double(), adapt = NULL, given = resolve_bases(NULL, data),
+    terms = problem_terms(data, "overlapped", NULL, "squared", NULL, -Inf, Inf), folds = folds,
+    defaults = list(sets_aside = FALSE, free = FALSE, floor = FALSE), control = control
+  )
+}
+
 # Around tune(): gross values, spikes, the log scale, and the error to expect.
 tune_by_plan <- function(data, plan) {
   defaults <- plan$defaults
@@ -105,11 +114,13 @@ tune <- function(data, cleaned, plan) {
   )
   found <- search_scales(model, data, c(plan, modes[c("rough", "uneven", "are_variables")]))
   if (has_local) process <- finish_process(process, seen, control)
-  found$by_fold <- if (has_local) relearn_by_fold(process, data, found$store$folds, control)
-  process <- saved_process(process, seen)
-  posterior <- c(local_posterior(process, seen), list(by_fold = found$by_fold))
-  found <- complete_search(found, data, if (has_local) posterior, plan$defaults)
-  found$learned[c("process", "guessed", "error")] <- list(process, modes$guessed, found$error)
+  found["by_fold"] <- list(if (has_local) relearn_by_fold(process, data, found$store$folds, control))
+  saved <- saved_process(process, seen)
+  posterior <- if (has_local) {
+    c(local_posterior(saved, seen), found["by_fold"], list(folding = plan_folding(process, seen)))
+  }
+  found <- complete_search(found, data, posterior, plan$defaults)
+  found$learned[c("process", "guessed", "error")] <- list(saved, modes$guessed, found$error)
   fit <- solve_tuned(found, data, control)
   fit$whole <- is.null(plan$center)
   new_cv(fit, found)

@@ -76,7 +76,7 @@ ablations <- function() {
   list(
     "adaptation" = list(cases = field("random50", "random90"), arguments = giving(adapt = 0)),
     "local part" = list(
-      cases = field("random90", "blocks"), replace = list(validate_local_part = always(NULL))
+      cases = field("random90", "blocks"), replace = list(mix_local_part = function(found, ...) found)
     ),
     "spectrum first" = list(
       cases = field("slices"), replace = list(mode_adaptation = without_spectrum)
