@@ -46,7 +46,7 @@ as_levels <- function(x, data, arg) {
     return(as.double(x))
   }
   x <- 1 * align_modes(x, data, arg)
-  check_has_levels(data$axes[varying_modes(x)], arg)
+  if (arg != "center") check_has_levels(data$axes[varying_modes(x)], arg)
   x
 }
 
@@ -63,7 +63,7 @@ on_levels <- function(levels, extent) {
   if (length(levels) == 1) c(levels) else broadcast(levels, extent)
 }
 
-on_cells <- function(levels, data) on_levels(levels, dim(data$values))
+on_cells <- function(levels, data) on_levels(levels, axis_extents(data$axes))
 
 # What a store has to serve: by mode, `recipes` at their largest (the `usual`, and any alternatives)
 # and whether their size is `open`; the `terms`, the `standard` centre and scale, and the plan of
@@ -101,7 +101,7 @@ pose_problem <- function(fold, store) {
   problem <- list(
     store = methods$core(training, units$center, units$scale), lower = units$lower,
     upper = units$upper, unit = unit, standard = standard, summarised = store$summarised,
-    control = store$model$control
+    control = store$model$control, offset = double()
   )
   if (fold > 0) problem$held_out <- methods$held_out(store, fold, units)
   problem

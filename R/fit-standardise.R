@@ -11,6 +11,9 @@ standard_term <- function(x, data, arg, absent, estimate) {
   if (isFALSE(x)) {
     return(absent)
   }
+  if (inherits(x, "level_estimator")) {
+    return(x)
+  }
   if (isTRUE(x) || is.character(x)) {
     modes <- if (is.character(x)) sort(mode_index(x, data$axes, arg))
     check_has_levels(data$axes[modes], arg)
@@ -19,7 +22,9 @@ standard_term <- function(x, data, arg, absent, estimate) {
   given_levels(x, data, arg)
 }
 
-level_estimator <- function(modes, estimate) structure(estimate, modes = modes)
+level_estimator <- function(modes, estimate) {
+  structure(estimate, modes = modes, class = "level_estimator")
+}
 
 # The modes along which the centre or the scale varies.
 standardised_modes <- function(standard) {

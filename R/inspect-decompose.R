@@ -7,11 +7,11 @@ least_singular_value <- 1e-7
 # The bases are first made orthonormal, so the work is on an array of their `extent`.
 decompose_fit <- function(fit, ranks = NULL) {
   threads <- fit$control$threads
-  center <- if (fit$whole) decompose_center(fit)
+  center <- if (!identical(decomposed_about(fit), fit$center)) decompose_center(fit)
   frames <- lapply(seq_along(fit$basis), function(k) orthonormal_frame(fit, k, center$factors[[k]]))
   gain <- prod(vapply(frames, `[[`, 0, "gain"))
   tensor <- gain * cpp_expand(fit$coefficients, lapply(frames, `[[`, "to"), threads)
-  if (fit$whole) {
+  if (!is.null(center)) {
     tensor <- tensor + cpp_expand(center$core, lapply(frames, `[[`, "center_to"), threads)
   }
   # One scale for all cells goes into the core, so that scores are in the units of the data.
@@ -26,11 +26,17 @@ decompose_fit <- function(fit, ranks = NULL) {
   list(core = core %||% array(0, kept), modes = modes, total = sum(tensor^2), extent = dim(tensor))
 }
 
-# The centre, in units of the scale, as a `core` and orthonormal `factors` with a row for each level
-# or a single row for all.
+# Zero, or the centre that the user asked for, without the local part.
+decomposed_about <- function(fit) {
+  if (fit$whole) 0 else learned_parts(fit)$local$center %||% fit$center
+}
+
+# The rest of the centre, in units of the scale, as a `core` and orthonormal `factors` with a row
+# for each level or a single row for all.
 decompose_center <- function(fit) {
   extent <- pmax(rep(1, length(fit$basis)), dim(fit$center) %||% 1, dim(fit$scale) %||% 1)
-  levels <- array(on_levels(fit$center, extent) / on_levels(fit$scale, extent), extent)
+  rest <- on_levels(fit$center, extent) - on_levels(decomposed_about(fit), extent)
+  levels <- array(rest / on_levels(fit$scale, extent), extent)
   factors <- lapply(seq_along(extent), function(k) mode_spectrum(levels, k)$vectors)
   list(core = cpp_expand(levels, lapply(factors, t), fit$control$threads), factors = factors)
 }

@@ -89,7 +89,7 @@ new_tucker <- function(parts, fit, axes, sites, orders = integer(length(axes))) 
   structure(class = "std_tucker", list(
     core = parts$core, factors = factors, ranks = stats::setNames(dim(parts$core), names(axes)),
     variance = by_mode(function(k) parts$modes[[k]]$values^2 / parts$total), scores = scores,
-    center = if (fit$whole) 0 else interpolate_levels(fit$center, fit, sites, orders), scale = scale
+    center = interpolate_levels(decomposed_about(fit), fit, sites, orders), scale = scale
   ))
 }
 

@@ -13,6 +13,9 @@ harmonic_shares <- c(outer = 0.9, inner = 0.5)
 harmonic_slack <- 0.15
 period_slack <- 0.02
 
+# With more cells, the search on the folded array takes minutes. The kriging still has the cycles.
+most_folded_cells <- 2e5
+
 is_harmonic <- function(periods, fundamental) {
   turns <- fundamental / periods
   abs(turns - pmax(round(turns), 1)) < harmonic_slack
@@ -22,7 +25,7 @@ is_harmonic <- function(periods, fundamental) {
 # replace it; or NULL if no mode has cycles and levels that lie whole steps apart.
 plan_folding <- function(process, data) {
   seasons <- learned_seasons(process, data)
-  if (nrow(seasons) == 0) {
+  if (nrow(seasons) == 0 || !holding(data)$crossed(data) || length(data$values) > most_folded_cells) {
     return(NULL)
   }
   mode <- seasons$mode[which.max(seasons$weight)]

@@ -66,7 +66,7 @@ relearn_by_fold <- function(process, data, folds, control) {
     return(NULL)
   }
   lapply(seq_len(max(0, folds)), function(fold) {
-    training <- without_observations(data, hidden_positions(folds, fold))
+    training <- on_grid(without_observations(data, hidden_positions(folds, fold)))
     process$sample <- local_sample(training, process$sample$reading)
     count <- conditionals_for[["sketch"]]
     process$sample$conditionals <- cpp_conditionals(process$sample$places, count, control$threads)

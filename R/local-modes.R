@@ -21,9 +21,36 @@ local_modes <- function(sample, axes) {
     if (mode$short) {
       mode$loading_root <- loading_root(mode, sample$coords[[k]])
       mode$directions <- leading_directions(sample, k, seen)
+    } else if (mode$ordered && is_curves(axes) && length(sample$varying) > 1) {
+      mode <- with_visits(mode, sample, k)
     }
     mode
   })
+}
+
+# As many as a few visits a subject can tell apart.
+visit_functions <- 8
+
+# Curves that are each seen at few levels are as good as short, however many levels there are in
+# all. They get loadings in a few smooth functions, and their detail starts at the visits' spacing.
+with_visits <- function(mode, sample, k) {
+  visits <- length(sample$values) / max(sample_fibres(sample, k))
+  if (visits > most_short_levels) {
+    return(mode)
+  }
+  functions <- smooth_functions(sample$coords[[k]], visit_functions)
+  replace(mode, c("spacing", "loading_root", "directions"), list(
+    max(mode$spacing, mode$extent / visits / 3), functions, functions[mode$seen, 1:3]
+  ))
+}
+
+# Cosines that are damped as a smooth curve's are, and whose squares add up to 1 on average.
+smooth_functions <- function(coords, count) {
+  axis <- ordered_axis("level", coords)
+  recipe <- basis_cosine(count, decay = 2.5)
+  recipe[c("knee", "margin")] <- list(2, cosine_margin(length(coords)))
+  functions <- basis_matrix(complete_basis(recipe, axis), axis)
+  functions / sqrt(mean(rowSums(functions^2)))
 }
 
 # Its `extent` is the side of a square with as many levels.
@@ -43,12 +70,9 @@ loading_root <- function(mode, coords) {
   if (!mode$ordered) {
     return(diag(mode$extent))
   }
-  axis <- ordered_axis("level", coords)
-  recipe <- basis_cosine(mode$extent, decay = 2.5)
-  recipe[c("knee", "margin")] <- list(2, cosine_margin(mode$extent))
-  smooth <- tcrossprod(basis_matrix(complete_basis(recipe, axis), axis))
   rough <- mode$variables * mode$adjacency / 2
-  covariance <- (1 - rough) * smooth / mean(diag(smooth)) + diag(rough, mode$extent)
+  smooth <- tcrossprod(smooth_functions(coords, mode$extent))
+  covariance <- (1 - rough) * smooth + diag(rough, mode$extent)
   parts <- eigen(covariance, symmetric = TRUE)
   parts$vectors * rep(sqrt(pmax(parts$values, 0)), each = mode$extent)
 }

@@ -61,7 +61,7 @@ mixture_kernel <- function(mode, range, loadings = c(share = 0, rank = 0), has_o
     # A broad term is seen only a few times over, and would take any direction from chance.
     parts$metric <- list(stretch = log_normal(1, sd = 0.2), shear = new_block(0, diag(1), sd = 0.3))
   }
-  if (loadings[["rank"]] > 0 && mode$short) {
+  if (loadings[["rank"]] > 0 && !is.null(mode$loading_root)) {
     mode$directions <- utils::head(mode$directions, c(NA, loadings[["rank"]]))
     parts$loadings <- loading_block(mode, loadings[["share"]])
     parts$rank <- ncol(mode$directions)
@@ -113,7 +113,8 @@ noise_term <- function(modes) {
 most_steps_of_two_scales <- 1000
 
 has_many_scales <- function(modes) {
-  any(vapply(modes, function(x) x$planar || x$ordered && x$extent > most_steps_of_two_scales, NA))
+  is_long <- function(mode) mode$ordered && mode$extent / mode$spacing > most_steps_of_two_scales
+  any(vapply(modes, function(mode) mode$planar || is_long(mode), NA))
 }
 
 # The noise; a broad and a fine product of every mode's mixture, and one between them for an image

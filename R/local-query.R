@@ -7,7 +7,7 @@ local_posterior <- function(process, seen) {
   unjoined <- local_sample(seen, replace(process$reading, "plane", NULL))
   pair <- match(process$reading$plane, unjoined$varying)
   own_coords <- if (length(pair) > 0) join_plane(unjoined, pair)$coords else unjoined$coords
-  c(process, unjoined[c("standard", "varying")], list(
+  c(process, unjoined[c("standard", "varying", "steps")], list(
     axes = seen$axes, unjoined_coords = unjoined$coords, own_coords = own_coords, pair = pair,
     mean_weight = mean(seen$weights[unjoined$cells] %||% 1)
   ))
@@ -51,7 +51,9 @@ local_query <- function(posterior, observed, targets, stencil = NULL) {
     values = (observed$values - standard[[1]]$center) / standard[[1]]$scale,
     weights = c(weights(observed), rep(weights(targets), each = nrow(stencil$taps))) /
       posterior$mean_weight,
-    places = t(search_places(posterior$axes[varying], on_varying(2), targets$elsewhere))
+    places = t(search_places(
+      posterior$axes[varying], posterior$steps, on_varying(2), targets$elsewhere
+    ))
   ), query_levels(posterior, on_varying(3), targets$elsewhere))
 }
 

@@ -18,12 +18,13 @@ local_sample <- function(data, reading) {
   varying <- union(which(store$extent > 1), which.max(store$extent))
   levels <- arrayInd(seen, store$extent)[, varying, drop = FALSE]
   weights <- cells$weights[sorted[seen]]
+  steps <- search_steps(data$axes[varying], length(seen))
   sample <- list(
     reading = reading, standard = standard, varying = varying, sorted = sorted,
     cells = sorted[seen], levels = levels - 1L, values = cells$values[sorted[seen]],
     weights = weights / mean(weights),
     coords = Map(warped_coords, data$axes[varying], reading$power[varying]),
-    places = search_places(data$axes[varying], levels)
+    steps = steps, places = search_places(data$axes[varying], steps, levels)
   )
   if (is.null(reading$plane)) sample else join_plane(sample, match(reading$plane, varying))
 }
@@ -50,22 +51,29 @@ warped_coords <- function(axis, power) {
   cumsum(c(0, steps / mean(steps))) - length(steps) %/% 2
 }
 
-# How far apart levels count as when neighbours are sought. A whole short mode lies within a few
-# steps, and among many labels an observation's own comes first. This only affects the speed.
-level_distance <- function(axis) {
-  extent <- length(axis$coords)
-  if (extent <= most_short_levels) min(1, 6 / extent) else if (is_ordered(axis)) 1 else 4
+# Below this share of observed cells, the steps along long modes count for less.
+sparse_share <- 0.1
+
+# By mode, how far apart levels count as when neighbours are sought among `count` observations. A
+# whole short mode lies within a few steps, and among many labels an observation's own comes first,
+# also where those are many levels apart.
+search_steps <- function(axes, count) {
+  extent <- axis_extents(axes)
+  long <- extent > most_short_levels
+  smooth <- long & vapply(axes, is_ordered, NA)
+  shrinkage <- min(count / prod(extent) / sparse_share, 1)^(1 / sum(smooth))
+  unname(ifelse(smooth, shrinkage, ifelse(long, 4, pmin(1, 6 / extent))))
 }
 
 # Where the rows of `ranks` lie when neighbours are sought. Stations may be followed by those that
 # are `elsewhere`.
-search_places <- function(axes, ranks, elsewhere = NULL) {
-  do.call(cbind, Map(function(axis, rank) {
+search_places <- function(axes, steps, ranks, elsewhere = NULL) {
+  do.call(cbind, Map(function(axis, step, rank) {
     if (!is_stations(axis)) {
-      return(c(rank) * level_distance(axis))
+      return(c(rank) * step)
     }
     station_distance * rbind(in_frame(axis, axis$places), elsewhere)[rank, , drop = FALSE]
-  }, axes, asplit(ranks, 2)))
+  }, axes, steps, asplit(ranks, 2)))
 }
 
 # Neighbouring stations say more than neighbouring times, so they count as this many steps apart.

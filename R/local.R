@@ -24,20 +24,23 @@ has_local_part <- function(fit) !is.null(learned_parts(fit)$local)
 local_share <- function(fit) learned_parts(fit)$local$share %||% 0
 
 # Bytes for each observation, most of them the preconditioner's, and for each cell.
-local_gigabytes <- function(data) (1000 * observed_count(data) + 100 * length(data$values)) / 1e9
+local_gigabytes <- function(data) {
+  (1000 * observed_count(data) + 100 * prod(axis_extents(data$axes))) / 1e9
+}
 
 has_room_for_local_part <- function(data, control) {
-  has_workable_grid(data, control) && local_gigabytes(data) <= control$memory
+  holding(data)$has_grid(data, control) && local_gigabytes(data) <= control$memory
 }
 
 # The grid that the process is learned from.
 process_grid <- function(data, control) {
-  if (has_room_for_local_part(data, control)) data else preview_store(data)
+  if (has_room_for_local_part(data, control)) on_grid(data) else preview_store(data)
 }
 
 # The posterior mean on the grid, within the bounds, with its duality `gap` if `certified`, and the
 # `dual` at the observed `cells`.
 local_field <- function(process, data, terms, control, certified = FALSE) {
+  data <- on_grid(data)
   sample <- local_sample(data, process$reading)
   process <- blind_to_unseen(process, function(k) sort(unique(sample$levels[, k])) + 1)
   kriged <- cpp_krige(sample, process$layout, process$numbers, control, certified)
@@ -50,7 +53,7 @@ local_field <- function(process, data, terms, control, certified = FALSE) {
 
 # The local part that `basis` carries, if it is for this grid and `center` does not already hold it.
 carried_local_part <- function(learned, data, center) {
-  wanted <- !is.null(learned$local) && length(center) < length(data$values)
+  wanted <- !is.null(learned$local) && length(center) < prod(axis_extents(data$axes))
   if (wanted && is_on_grid_of(learned$process, data)) c(learned$local, learned$process)
 }
 

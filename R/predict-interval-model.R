@@ -38,7 +38,8 @@ checked_cells <- function(rows, piece, most = 2000) {
 }
 
 has_surroundings <- function(posterior) {
-  posterior$whole && has_room_for_local_part(posterior$fit$data, posterior$fit$control)
+  fit <- posterior$fit
+  posterior$whole && posterior$piece$crossed && has_room_for_local_part(fit$data, fit$control)
 }
 
 # How far the place is from data, how noisy it is, and how far the fit is from the process's mean.

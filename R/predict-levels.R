@@ -30,6 +30,11 @@ interpolate_levels <- function(x, fit, sites, orders = integer(length(sites$at))
   if (sites$crossed) x else apply_stencils(x, dim(x)[modes], stencils)
 }
 
+# The same for data that have no fit yet, at points with the coordinates `at`.
+at_points <- function(x, data, at) {
+  rep_len(interpolate_levels(x, list(data = data), list(at = at, crossed = FALSE)), length(at[[1]]))
+}
+
 # A stencil is a list of taps, each with an `index` into the levels and a `weight` per coordinate.
 apply_stencil <- function(x, k, stencil) {
   if (length(stencil) == 1 && identical(stencil[[1]]$index, seq_len(dim(x)[k]))) {

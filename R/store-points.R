@@ -18,6 +18,7 @@ row_holding <- function() {
       data$source$observed <- values
       data
     },
+    has_grid = has_grid_of_rows, on_grid = binned_rows,
     is_whole = function(...) TRUE, crossed = function(data) FALSE,
     without_grid = "Scattered points", typical_value = typical_in_memory, first_picture = "factors",
     loaded = identity, gross_values = gross_values,
@@ -26,6 +27,23 @@ row_holding <- function() {
       data
     }
   )
+}
+
+# Several continuous axes multiply the cells, but one adds only a fixed number for each row.
+has_grid_of_rows <- function(data, control) {
+  cells <- prod(axis_extents(data$axes))
+  few <- max(most_preview_cells, continuous_levels * observed_count(data) * is_curves(data$axes))
+  cells <= few && site_gigabytes(cells, 1) <= control$memory
+}
+
+is_curves <- function(axes) sum(vapply(visible_axes(axes), is_ordered, NA)) == 1
+
+# Each row moves to the nearest level of a continuous axis, and those in one cell are pooled.
+binned_rows <- function(data) {
+  levels <- Map(nearest_level, data$axes, data$source$at)
+  data$source$cell <- cell_positions(levels, axis_extents(data$axes))
+  data$axes <- lapply(data$axes, function(axis) axis[!names(axis) %in% c("continuous", "empty")])
+  pool_rows(data)
 }
 
 gridless_headline <- function(data) paste("Data:", describe_observations(data))
@@ -64,7 +82,9 @@ open_points <- function(data, model) {
     tabulated = tabulated_in_fit(model, data)
   )
   site_store(store, data = data, model = model, list(
-    at_sites = function(store, levels) at_levels(levels, store$index),
+    at_sites = function(store, levels) {
+      if (lies_between(levels, store)) at_points(levels, data, at) else at_levels(levels, store$index)
+    },
     core = function(store, ...) {
       c(site_core(store, ...), store[c("index", "tabulated")], kind = "points")
     },

@@ -19,9 +19,24 @@ readings <- function(store) {
   list(values = store$values, weights = store$weights, extent = store$extent, index = store$index)
 }
 
+# Whether the sites lie between the levels by which this array varies.
+lies_between <- function(levels, store) {
+  any(vapply(store$axes[varying_modes(levels)], is_continuous, NA))
+}
+
+# The `readings`, and the `center` that the core is still to take from them.
+centred_readings <- function(store, center) {
+  if (lies_between(center, store)) {
+    store$values <- store$values - store$methods$at_sites(store, center)
+    center <- 0
+  }
+  list(readings = readings(store), center = center)
+}
+
 site_moments <- function(store, modes, center, scale) {
   extent <- replace(store$extent * 0L + 1L, modes, store$extent[modes])
-  moments <- cpp_level_moments(readings(store), extent, center, scale)
+  centred <- centred_readings(store, center)
+  moments <- cpp_level_moments(centred$readings, extent, centred$center, scale)
   columns <- c(count = 1, weight = 2, mean = 3, variance = 4)
   lapply(columns, function(column) array(moments[, column], extent))
 }
@@ -33,7 +48,8 @@ site_training <- function(store, fold) {
 }
 
 site_core <- function(store, center, scale) {
-  c(cpp_standardise(readings(store), center, scale), list(coords = grid_coords(store$axes)))
+  centred <- centred_readings(store, center)
+  c(cpp_standardise(centred$readings, centred$center, scale), list(coords = grid_coords(store$axes)))
 }
 
 # `units` holds the `training` store, its `center` and `scale`, and the standardised bounds.
@@ -49,9 +65,10 @@ site_held_out <- function(store, fold, units) {
   }
   weights <- store$weights[sites] %||% rep(1, length(sites))
   if (store$model$levels_count_alike) weights <- weights * (min(units$scale) / scales)^2
+  centred <- centred_readings(store, units$center)
   list(
     sites = as.double(sites),
-    values = (store$values[sites] - at_levels(units$center, levels)) / scales,
+    values = (centred$readings$values[sites] - at_levels(centred$center, levels)) / scales,
     weights = weights, unseen = 1 * unseen, scales = scales,
     lower = bound(units$lower), upper = bound(units$upper)
   )

@@ -2,10 +2,12 @@
 
 # Why the model cannot be fitted through a summary, as the end of a sentence, or NULL if it can.
 summary_obstacle <- function(model, data) {
-  unreduced <- vapply(data$axes, is_continuous, NA) & !is_reducible(model)
+  continuous <- vapply(data$axes, is_continuous, NA)
+  unreduced <- continuous & !is_reducible(model)
   uncovered <- c(
     "Huber's loss, or any but the squared" = model$terms$loss != "squared",
     "`lower` and `upper`" = is_bounded(model$terms),
+    "a centre along scattered coordinates" = any(continuous[standardised_modes(model$standard)]),
     "scattered coordinates with a basis other than cosines, Fourier's or B-splines" = any(unreduced)
   )
   if (any(uncovered)) paste0(names(which(uncovered))[1], ". Leave that out, or see ?std_large.")

@@ -11,6 +11,8 @@
 #   group_counts(data), over_groups(data, digest, combine, job)   one pass, a group at a time
 #   open(data, model)              the cheapest store for the model
 #   is_whole(data, control)        whether all of them can be worked on at once
+#   has_grid(data, control), on_grid(data)   whether they can be worked on as the cells of the
+#                                  grid of their axes, and those cells
 #   with_values(data, values)      the same with other single_values()
 #   first_picture                  the type that plot() draws unasked
 #   crossed(data)                  whether their places are the cells of a grid
@@ -37,6 +39,8 @@ observed_count <- function(data) holding(data)$count(data)
 unobserved_levels <- function(data, k) holding(data)$empty_levels(data, k)
 
 describe_observations <- function(data) holding(data)$describe(data)
+
+on_grid <- function(data) holding(data)$on_grid(data)
 
 own_sites <- function(data) holding(data)$sites(data)
 

@@ -18,8 +18,10 @@ screening_groups <- 200
 validate_parts <- function(posterior, store, data, known) {
   scored <- scored_positions(store$folds)
   fold_of <- store$folds[scored]
-  units <- at_levels(posterior$standard$scale, arrayInd(scored, dim(data$values)))
-  emphasis <- (data$weights[scored] %||% 1) / (units / max(units))^2
+  piece <- holding(data)$piece(data)
+  at_scored <- function(x, rows = TRUE) at_points(x, data, piece_sites(piece, scored[rows])$at)
+  units <- at_scored(posterior$standard$scale)
+  emphasis <- (piece$weights[scored] %||% 1) / (units / max(units))^2
   fields <- c("smooth", if (length(scored) >= decisive_misses) "rough")
   misses <- cbind(known, matrix(NA, length(scored), length(fields), dimnames = list(NULL, fields)))
   if (observed_count(data) > most_unscreened) {
@@ -32,7 +34,8 @@ validate_parts <- function(posterior, store, data, known) {
     for (name in fields) {
       process <- with_roughness(for_fold(posterior, fold), name)
       field <- local_field(process, training, store$model$terms, store$model$control)$field
-      misses[fold_of == fold, name] <- (data$values - field)[scored[fold_of == fold]]
+      rows <- fold_of == fold
+      misses[rows, name] <- piece$values[scored[rows]] - at_scored(field, rows)
     }
     misses <- misses[, c(colnames(known), fields), drop = FALSE]
     so_far <- fold_of <= fold

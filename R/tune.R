@@ -49,7 +49,8 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
                    penalty = c("overlapped", "latent"), mode_weights = NULL,
                    loss = c("squared", "huber"), threshold = NULL, lower = -Inf, upper = Inf,
                    adapt = NULL, folds = NULL, seed = 1, control = std_control()) {
-  unstated <- vapply(list(lambda, mu, basis, center, adapt), is.null, NA)
+  stated <- list(lambda, mu, basis, if (!is.character(center)) center, adapt)
+  unstated <- vapply(stated, is.null, NA)
   free <- all(unstated) && !identical(loss, "huber")
   data <- read_data(x, ...,
     coords = coords, weights = weights, exclude = exclude, basis = basis, surveys = free
@@ -112,12 +113,16 @@ tune <- function(data, cleaned, plan) {
     nuclear = sum(plan$terms$mode_weights > 0), tunes = TRUE, preview = lazily(seen),
     control = control
   )
+  if (is.character(plan$center) && has_room_for_local_part(cleaned, control)) {
+    by_level <- sort(mode_index(plan$center, data$axes, "center"))
+    plan$center <- completed_centre(by_level, saved_process(process, seen), data, control)
+  }
   found <- search_scales(model, data, c(plan, modes[c("rough", "uneven", "are_variables")]))
   if (has_local) process <- finish_process(process, seen, control)
   found["by_fold"] <- list(if (has_local) relearn_by_fold(process, data, found$store$folds, control))
   saved <- saved_process(process, seen)
   posterior <- if (has_local) {
-    c(local_posterior(saved, seen), found["by_fold"], list(folding = plan_folding(process, seen)))
+    c(local_posterior(saved, seen), found["by_fold"], list(folding = plan_folding(process, data)))
   }
   found <- complete_search(found, data, posterior, plan$defaults)
   found$learned[c("process", "guessed", "error")] <- list(saved, modes$guessed, found$error)

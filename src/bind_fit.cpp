@@ -64,7 +64,8 @@ st::Problem as_problem(const Rcpp::List& posed, const Rcpp::List& model) {
                       {},
                       as_loss(model),
                       as_norm(model),
-                      {st::view(posed["lower"]), st::view(posed["upper"])}};
+                      {st::view(posed["lower"]), st::view(posed["upper"])},
+                      st::view(posed["offset"])};
   for (const Rcpp::List basis : Rcpp::List(model["bases"]))
     problem.bases.push_back(st::as_recipe(basis));
   return problem;

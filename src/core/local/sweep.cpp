@@ -43,7 +43,7 @@ class Sweep final : public LinearMap {
   }
 
   void add_materns(const Fibres& fibres, bool forwards) const;
-  void add_season(const Fibres& fibres, bool forwards, Index season) const;
+  void add_seasons(const Fibres& fibres, bool forwards) const;
   void multiply_fibres(const Fibres& fibres) const;
 
   Kernel kernel_;
@@ -51,21 +51,21 @@ class Sweep final : public LinearMap {
   // By step between levels, with one before the first and one after the last.
   Eigen::ArrayXd lengths_;  // times the rate
   Eigen::ArrayXd decays_;
-  Matrix turns_;  // by season, the damped cosine and sine
+  Matrix turns_;  // a column each: the damped cosine and sine of each season
 };
 
 Sweep::Sweep(Kernel kernel, const Vector& coords)
     : kernel_(std::move(kernel)),
       coords_(coords),
-      turns_(coords.size() + 1, 2 * count(kernel_.seasons)) {
+      turns_(2 * count(kernel_.seasons), coords.size() + 1) {
   Eigen::ArrayXd gaps = Eigen::ArrayXd::Zero(rows() + 1);
   gaps.segment(1, rows() - 1) = coords.tail(rows() - 1) - coords.head(rows() - 1);
   lengths_ = kernel_.rate * gaps;
   decays_ = (-lengths_).exp() + kLeastCorrelation;
   for (Index h = 0; h < count(kernel_.seasons); ++h) {
     const Season& season = kernel_.seasons[h];
-    turns_.col(2 * h) = (-season.damping * gaps).exp() * (season.frequency * gaps).cos();
-    turns_.col(2 * h + 1) = (-season.damping * gaps).exp() * (season.frequency * gaps).sin();
+    turns_.row(2 * h) = (-season.damping * gaps).exp() * (season.frequency * gaps).cos();
+    turns_.row(2 * h + 1) = (-season.damping * gaps).exp() * (season.frequency * gaps).sin();
   }
 }
 
@@ -91,17 +91,23 @@ void Sweep::add_materns(const Fibres& fibres, bool forwards) const {
   });
 }
 
-void Sweep::add_season(const Fibres& fibres, bool forwards, Index season) const {
-  Matrix sums = Matrix::Zero(fibres.size, 2);
+// A long series is one fibre with dozens of seasons, so those are the inner loop.
+void Sweep::add_seasons(const Fibres& fibres, bool forwards) const {
+  const Index seasons = count(kernel_.seasons);
+  Matrix sums = Matrix::Zero(2 * seasons, fibres.size);
   traverse(fibres, forwards, [&](const double* in, double* out, Index gap) {
-    run_in_lanes(fibres.size,
-                 [in, out, weight = kernel_.seasons[season].weight, c = turns_(gap, 2 * season),
-                  s = turns_(gap, 2 * season + 1), x = &sums(0, 0), y = &sums(0, 1)](Index i) {
-                   const double turned = c * x[i] - s * y[i];
-                   y[i] = s * x[i] + c * y[i];
-                   out[i] += weight * turned;
-                   x[i] = turned + in[i] + kLeastCorrelation;
-                 });
+    const double* turn = &turns_(0, gap);
+    for (Index i = 0; i < fibres.size; ++i) {
+      double* sum = &sums(0, i);
+      double total = 0;
+      for (Index h = 0; h < seasons; ++h) {
+        const double turned = turn[2 * h] * sum[2 * h] - turn[2 * h + 1] * sum[2 * h + 1];
+        sum[2 * h + 1] = turn[2 * h + 1] * sum[2 * h] + turn[2 * h] * sum[2 * h + 1];
+        sum[2 * h] = turned + in[i] + kLeastCorrelation;
+        total += kernel_.seasons[h].weight * turned;
+      }
+      out[i] += total;
+    }
   });
 }
 
@@ -119,7 +125,7 @@ void Sweep::multiply_fibres(const Fibres& fibres) const {
   if (kernel_.loadings.size() > 0) out += (in * kernel_.loadings) * kernel_.loadings.transpose();
   for (const bool forwards : {true, false}) {
     if (kernel_.is_smooth()) add_materns(fibres, forwards);
-    for (Index h = 0; h < count(kernel_.seasons); ++h) add_season(fibres, forwards, h);
+    if (!kernel_.seasons.empty()) add_seasons(fibres, forwards);
   }
 }
 

@@ -1,9 +1,11 @@
 #include "local/unshared.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "linalg/decompositions.h"
+#include "local/group.h"
 
 namespace smoothtucker {
 
@@ -23,20 +25,27 @@ std::vector<double> white_across(const Process& process, const Sample& sample, I
   return variances;
 }
 
+// S is D + F F' for a few columns F, so that D (S^-1)_jj = 1 - |row j of Q|^2, where Q is an
+// orthonormal basis of D^-1/2 F stacked on an identity.
 Vector by_level(const Context& context, const Process& process, Index mode,
                 const std::vector<double>& across) {
   const Index extent = process.coords[mode].rows();
-  Matrix covariance = Matrix::Zero(extent, extent);
+  Matrix root(extent, 0);
   Vector noise = Vector::Constant(extent, Sample::kLeastNoise);
   for (Index t = 0; t < count(across); ++t) {
     const Kernel& kernel = process.terms[t][mode];
-    covariance.array() += across[t] * kernel.constant;
-    if (kernel.loadings.cols() > 0) covariance += across[t] * gram(context, kernel.loadings);
+    const Index added = 1 + kernel.loadings.cols();
+    root.conservativeResize(extent, root.cols() + added);
+    root.col(root.cols() - added).setConstant(std::sqrt(across[t] * kernel.constant));
+    root.rightCols(added - 1) = std::sqrt(across[t]) * kernel.loadings;
     for (Index j = 0; j < extent; ++j) noise[j] += across[t] * kernel.own_at(j);
   }
-  covariance.diagonal() += noise;
-  const Vector unique = invert_positive(context, covariance).diagonal().cwiseInverse();
-  return (unique - noise).cwiseAbs2().cwiseQuotient(unique);
+  Matrix stacked = Matrix::Zero(extent + root.cols(), root.cols());
+  stacked.topRows(extent) = noise.cwiseSqrt().cwiseInverse().asDiagonal() * root;
+  stacked.bottomRows(root.cols()).setIdentity();
+  const Eigen::ArrayXd leverage =
+      orthonormalise(context, stacked).topRows(extent).rowwise().squaredNorm();
+  return noise.array() * leverage.square() / (1 - leverage).max(kAboveRounding);
 }
 
 }  // namespace

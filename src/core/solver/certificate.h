@@ -23,7 +23,7 @@ class Certifier {
     DataTerm& data;
     Penalty& penalty;
     double lambda;
-    double null_loss;  // the mean square of the data over 2, which sets the scale of "negligible"
+    double null_loss;  // the loss at W = 0, which sets the scale of "negligible"
   };
 
   Certifier(const Terms& terms, double tolerance)

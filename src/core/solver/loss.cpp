@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "runtime/lanes.h"
+#include "solver/loss_families.h"
 #include "solver/loss_huber.h"
 #include "solver/loss_squared.h"
 
@@ -18,7 +19,6 @@ class CellwiseLoss final : public Loss {
   explicit CellwiseLoss(Cell cell) : cell_(cell) {}
 
   bool is_squared() const override { return std::is_same_v<Cell, SquaredLoss>; }
-  double steepest_slope() const override { return cell_.steepest_slope(); }
 
   Vector values(const VectorIn& y, const VectorIn& x) const override {
     return each(y, x, [cell = cell_](double a, double b) { return cell.value(a, b); });
@@ -26,6 +26,10 @@ class CellwiseLoss final : public Loss {
 
   Vector slopes(const VectorIn& y, const VectorIn& x) const override {
     return each(y, x, [cell = cell_](double a, double b) { return cell.slope(a, b); });
+  }
+
+  Vector steepest_slopes(const VectorIn& y, double side) const override {
+    return y.unaryExpr([&](double a) { return cell_.steepest_slope(a, side); });
   }
 
   Vector with_slopes(const VectorIn& y, const VectorIn& slopes) const override {
@@ -64,6 +68,9 @@ std::unique_ptr<Loss> cellwise(Cell cell) {
 std::unique_ptr<Loss> make_loss(const LossChoice& choice) {
   if (choice.name == "squared") return cellwise(SquaredLoss{});
   if (choice.name == "huber") return cellwise(HuberLoss{choice.threshold});
+  if (choice.name == "poisson") return cellwise(PoissonLoss{});
+  if (choice.name == "binomial") return cellwise(BinomialLoss{});
+  if (choice.name == "Gamma") return cellwise(GammaLoss{});
   throw std::invalid_argument("there is no loss called " + choice.name);
 }
 

@@ -21,18 +21,18 @@ struct SplitSites {
   Index size;
 };
 
-// loss(y, x): what it costs to fit x where y was observed. It is convex in x, and 0 at x = y. These
+// loss(y, x): what it costs to fit x where y was observed. It is convex in x, and 0 at best. These
 // functions take many sites at once. A new loss states them for one: see loss_squared.h.
 class Loss {
  public:
   virtual ~Loss() = default;
 
   virtual bool is_squared() const = 0;
-  // The largest slope in x, of either sign.
-  virtual double steepest_slope() const = 0;
 
   virtual Vector values(const VectorIn& y, const VectorIn& x) const = 0;
   virtual Vector slopes(const VectorIn& y, const VectorIn& x) const = 0;
+  // The limits of the slopes as x goes to infinity, on the `side` of 1 or -1.
+  virtual Vector steepest_slopes(const VectorIn& y, double side) const = 0;
   // An x at which the loss has each slope. There slope * x - loss(y, x) is the conjugate's value.
   virtual Vector with_slopes(const VectorIn& y, const VectorIn& slopes) const = 0;
   // z = argmin of the split loss + step / 2 |z - s|^2

@@ -20,7 +20,7 @@ struct HuberLoss {
     return std::min(std::max(x - y, -threshold), threshold);
   }
   static double with_slope(double y, double slope) { return y + slope; }
-  double steepest_slope() const { return threshold; }
+  double steepest_slope(double /*y*/, double side) const { return side * threshold; }
   double prox(double y, double from, double reach) const {
     return from - reach * slope(0, (from - y) / (1 + reach));
   }

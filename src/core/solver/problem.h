@@ -31,6 +31,8 @@ struct Problem {
   LossChoice loss;
   SchattenNorm norm;
   Bounds bounds = {};
+  // Empty, or by site what a deviance adds to Gamma W. Other losses take it from the values.
+  VectorView offset{nullptr, 0};
 };
 
 struct Penalties {

@@ -14,11 +14,19 @@ constexpr Index kReviewEvery = 5;    // iterations, at first: enough to fill And
 // While plain steps shrink the squared residual this fast, a history costs more than it gains.
 constexpr double kBriskPace = 0.4;
 
+// At W = 0. The mean square serves for Huber's loss too.
+double null_loss(const Problem& problem) {
+  const Store& data = *problem.data;
+  if (problem.offset.size() == 0) return data.totals().squares / (2 * data.totals().weight);
+  return data.weights().dot(make_loss(problem.loss)->values(data.values(), problem.offset)) /
+         data.totals().weight;
+}
+
 }  // namespace
 
 Solver::Solver(const Context& context, const Problem& problem)
     : context_(context),
-      null_loss_(problem.data->totals().squares / (2 * problem.data->totals().weight)),
+      null_loss_(null_loss(problem)),
       data_(make_data_term(context, problem)),
       penalty_(make_penalty(context, data_->design.shape(), problem.norm)),
       spans_{{data_.get(), 0}} {

@@ -13,6 +13,7 @@ SplitTerm::SplitTerm(const Context& context, const Problem& problem, const Metri
     : DataTerm(context, problem, metric),
       loss_(make_loss(problem.loss)),
       bounds_(problem.bounds),
+      offset_(problem.offset),
       root_(allocate(size())),
       stiffness_(allocate(size())) {
   context.executor.for_pieces(size(), [&](Index i, Index n) {
@@ -24,15 +25,34 @@ SplitTerm::SplitTerm(const Context& context, const Problem& problem, const Metri
   right_side = allocate(diagonal.size());
 }
 
+Vector SplitTerm::with_offset(Piece piece, Vector fitted, double sign) const {
+  if (offset_.size() > 0) fitted += sign * offset_.segment(piece.first, piece.length);
+  return fitted;
+}
+
+// Weighted, and 0 where nothing was observed.
+Vector SplitTerm::losses(Piece piece, const VectorIn& fitted) const {
+  const auto of = [&](const auto& sites) { return sites.segment(piece.first, piece.length); };
+  const Vector each = loss_->values(of(data_->values()), with_offset(piece, fitted));
+  return (of(data_->weights()).array() > 0).select(of(data_->weights()).cwiseProduct(each), 0);
+}
+
 // In one dimension, the prox under bounds is the prox without them, clamped.
 void SplitTerm::prox() {
   context_.executor.for_pieces(size(), [&](Index first, Index n) {
     const double* root = &root_[first];
     const double* from = &s[first];
     double* to = &z[first];
-    loss_->prox({data_->values().data() + first, root, &stiffness_[first], n}, step, from, to);
+    const auto of = [&](auto& sites) { return sites.segment(first, n).array(); };
+    const SplitSites sites{data_->values().data() + first, root, &stiffness_[first], n};
+    if (offset_.size() > 0) {
+      const Vector shifted = of(s) + of(root_) * of(offset_);
+      loss_->prox(sites, step, shifted.data(), to);
+      of(z) -= of(root_) * of(offset_);
+    } else {
+      loss_->prox(sites, step, from, to);
+    }
     if (bounds_.any()) {
-      const auto of = [&](auto& sites) { return sites.segment(first, n).array(); };
       of(z) = of(z).max(of(root_) * of(bounds_.lower)).min(of(root_) * of(bounds_.upper));
     }
     run_in_lanes(
@@ -53,7 +73,7 @@ void SplitTerm::start_from(const Estimate& earlier) {
   DataTerm::start_from(earlier);
   context_.executor.for_pieces(size(), [&](Index i, Index n) {
     const auto fitted = earlier.fitted.segment(i, n);
-    const Vector slopes = loss_->slopes(data_->values().segment(i, n), fitted);
+    const Vector slopes = loss_->slopes(data_->values().segment(i, n), with_offset({i, n}, fitted));
     s.segment(i, n) = root_.segment(i, n).cwiseProduct(
         fitted + stiffness_.segment(i, n).cwiseProduct(slopes) * (1 / step));
   });
@@ -71,8 +91,7 @@ bool SplitTerm::moves_a_site(const Eigen::Ref<const Eigen::VectorXf>& move, doub
 Misfit SplitTerm::misfit(const VectorIn& v) {
   design.map().apply(v, at_sites_);
   const double loss = context_.executor.sum_pieces(size(), 0.0, [&](Index i, Index n) {
-    return data_->weights().segment(i, n).dot(
-        loss_->values(data_->values().segment(i, n), at_sites_.segment(i, n)));
+    return losses({i, n}, at_sites_.segment(i, n)).sum();
   });
   const double outside =
       bounds_.any() ? (bounds_.lower - at_sites_).cwiseMax(at_sites_ - bounds_.upper).maxCoeff()
@@ -87,10 +106,10 @@ double SplitTerm::conjugate(Piece piece, const Vector& slopes) const {
   const Vector values = of(data_->values());
   const Eigen::ArrayXd weights = of(data_->weights());
   const auto gains = [&](const Vector& x) -> Eigen::ArrayXd {
-    return slopes.array() * x.array() - weights * loss_->values(values, x).array();
+    return slopes.array() * x.array() - losses(piece, x).array();
   };
-  const Vector matching =
-      loss_->with_slopes(values, (weights > 0).select(slopes.array() / weights, 0));
+  const Vector matching = with_offset(
+      piece, loss_->with_slopes(values, (weights > 0).select(slopes.array() / weights, 0)), -1);
   if (!bounds_.any()) return gains(matching).sum();
   const Vector inside = matching.cwiseMax(of(bounds_.lower)).cwiseMin(of(bounds_.upper));
   const Vector pressed = (slopes.array() > 0).select(of(bounds_.upper), of(bounds_.lower));
@@ -113,11 +132,12 @@ std::optional<DualPoint> SplitTerm::dual_point_less(const Vector& excess, double
   const VectorView weights = data_->weights();
   const auto share = weights.array() / data_->totals().weight;
   const auto slopes = multiplier().array() * root_.array();
-  const double steepest = std::min(loss_->steepest_slope(), std::numeric_limits<double>::max());
-  const auto cap = share * steepest;
-  const auto moved =
-      (slopes + share * at_sites_.array()).min(slopes.max(cap)).max(slopes.min(-cap));
-  return dual_point_at(evaluate_large(context_.executor, moved.matrix()));
+  const auto cap = [&](double side) -> Eigen::ArrayXd {
+    return (share > 0).select(share * loss_->steepest_slopes(data_->values(), side).array(), 0);
+  };
+  const Eigen::ArrayXd moved =
+      (slopes + share * at_sites_.array()).min(slopes.max(cap(1))).max(slopes.min(cap(-1)));
+  return dual_point_at(moved.matrix());
 }
 
 // `slopes` is -r.

@@ -23,12 +23,16 @@ class SplitTerm final : public DataTerm {
   std::optional<DualPoint> dual_point_less(const Vector& excess, double shift) override;
 
  private:
+  // `fitted` plus `sign` times the offset.
+  Vector with_offset(Piece piece, Vector fitted, double sign = 1) const;
   DualPoint dual_point_at(Vector slopes);
+  Vector losses(Piece piece, const VectorIn& fitted) const;
   double conjugate(Piece piece, const Vector& slopes) const;
 
   // `at_sites_` holds root * (2 z - s) after prox(), and Gamma v after update_image().
   std::unique_ptr<Loss> loss_;
   Bounds bounds_;
+  VectorView offset_;
   Vector root_;
   Vector stiffness_;  // the loss's weight in z: w / (n root^2)
 };
