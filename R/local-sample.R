@@ -9,8 +9,7 @@ most_short_levels <- 32
 # It may also join two modes into the `plane` of an image.
 local_sample <- function(data, reading) {
   store <- cell_store(data)
-  by_level <- names(data$axes)[reading$variables]
-  standard <- estimate_standardisation(standardisation(by_level, by_level, data), store)
+  standard <- reading_standard(data, reading)
   cells <- cpp_standardise(readings(store), standard$center, standard$scale)
   ascending <- lapply(data$axes, function(axis) order(axis$coords))
   sorted <- c(take(array(seq_along(data$values), store$extent), ascending))
@@ -27,6 +26,11 @@ local_sample <- function(data, reading) {
     steps = steps, places = search_places(data$axes[varying], steps, levels)
   )
   if (is.null(reading$plane)) sample else join_plane(sample, match(reading$plane, varying))
+}
+
+reading_standard <- function(data, reading) {
+  by_level <- names(data$axes)[reading$variables]
+  estimate_standardisation(standardisation(by_level, by_level, data), cell_store(data))
 }
 
 # The sample with its two modes in `pair` as one, the first, whose levels have two coordinates.

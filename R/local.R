@@ -1,5 +1,5 @@
 # The local part of a fit: `fields` on the whole grid, which together take a `share` of the centre.
-# They are posterior means of a Gaussian process, and the fit to a folded mode (local-cycles.R). A
+# They are posterior means (local-fields.R) and the fit to a folded mode (local-cycles.R). A
 # tuned fit's `basis` carries all that in the attribute "learned". It carries the process even if it
 # has no share, since that also shapes the fit's uncertainty.
 
@@ -70,7 +70,7 @@ local_centring <- function(local, data, terms, control) {
       if (name == "cycles") {
         return(cycle_field(local$cycles, training, control))
       }
-      local_field(with_roughness(local, name), training, terms, control, is.null(store$hidden))
+      local_field(field_process(local, name), training, terms, control, is.null(store$hidden))
     })
     each <- function(name) lapply(parts, `[[`, name)
     list(
@@ -79,29 +79,4 @@ local_centring <- function(local, data, terms, control) {
       gap = max(unlist(each("gap"))), iterations = sum(unlist(each("iterations")))
     )
   })
-}
-
-# The distances, times the rate, at which Matern's three correlations fall to 1 / e.
-matern_reaches <- c(1, 2.146, 2.905)
-
-# The "smooth" field is the process's own. Slopes at the rim of a gap carry far into it, which sharp
-# edges and bursts do not bear out. So the "rough" one has exponential correlations of the same
-# variance and reach in place of the Materns.
-with_roughness <- function(process, name) {
-  if (name == "smooth") {
-    return(process)
-  }
-  kernels <- lapply(split_kernels(process), function(numbers) {
-    materns <- numbers[3:5]
-    reach <- if (sum(materns) > 0) stats::weighted.mean(matern_reaches, materns) else 1
-    replace(numbers, 3:6, c(sum(materns), 0, 0, numbers[6] / reach))
-  })
-  replace(process, "numbers", list(unlist(kernels, use.names = FALSE)))
-}
-
-# The numbers of each kernel. They start with its constant, trend, three Materns and rate.
-split_kernels <- function(process) {
-  extent <- rep_len(process$extent, ncol(process$layout))
-  sizes <- 6 + colSums(process$layout * rbind(3, 1, extent, 1))
-  split(process$numbers, rep(seq_along(sizes), sizes))
 }

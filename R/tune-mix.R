@@ -1,18 +1,18 @@
 # From the search's result to the fit: the local part's share, and the floor.
 
 # `found` gains the held-out `misses` and `error` of the whole model, and the `learned`
-# parts that its basis carries. `posterior` is NULL if there is to be no local part.
-complete_search <- function(found, data, posterior, defaults) {
+# parts that its basis carries. The local part is `offered` a saved process, with its numbers
+# `by_fold` and any rival `plane` and `folding`, or else NULL.
+complete_search <- function(found, data, offered, defaults) {
   store <- found$store
   chosen <- found$candidates[[found$chosen]]
-  too_large <- defaults$free && is.null(posterior) && holding(data)$crossed(data)
-  found$learned <- list(sets_aside = defaults$sets_aside, too_large = too_large)
+  found$learned <- list(sets_aside = defaults$sets_aside)
   found$error <- chosen$error
   found$misses <- as.double(if (has_misses(store)) unlist(chosen$misses))
   if (!has_misses(store) || store$model$terms$loss != "squared") {
     return(found)
   }
-  if (!is.null(posterior)) found <- mix_local_part(found, data, posterior)
+  if (!is.null(offered)) found <- mix_local_part(found, data, offered)
   piece <- holding(data)$piece(data)
   scored <- scored_positions(store$folds)
   weights <- piece$weights[scored] %||% rep(1, length(scored))
@@ -21,12 +21,12 @@ complete_search <- function(found, data, posterior, defaults) {
   replace(found, "error", error(found$misses))
 }
 
-mix_local_part <- function(found, data, posterior) {
+mix_local_part <- function(found, data, offered) {
   store <- found$store
-  cycles <- posterior$folding
+  cycles <- offered$folding
   if (!is.null(cycles)) cycles <- tune_cycles(cycles, data, store$folds, store$model$control)
   known <- cbind(tucker = found$misses, cycles = cycles$misses)
-  mixed <- validate_parts(posterior, store, data, known)
+  mixed <- validate_parts(offered, store, data, known)
   fields <- mixed$shares[names(mixed$shares) != "tucker"]
   if (length(fields) == 0) {
     return(found)
@@ -35,7 +35,8 @@ mix_local_part <- function(found, data, posterior) {
   found$misses <- mixed$misses
   found$learned$local <- list(
     share = share, fields = fields, center = found$settings$center,
-    cycles = if ("cycles" %in% names(fields)) cycles[names(cycles) != "misses"]
+    cycles = if ("cycles" %in% names(fields)) cycles[names(cycles) != "misses"],
+    plane = if ("plane" %in% names(fields)) offered$plane
   )
   replace(found, "settings", list(leave_share(found$settings, share, found$problem$unit)))
 }

@@ -15,24 +15,25 @@ screening_groups <- 200
 
 # The `shares` of the parts that are kept, and their mixture's `misses`. `known` has the misses of
 # the parts that a search has validated, in a column each and in the order of scored_positions().
-validate_parts <- function(posterior, store, data, known) {
+validate_parts <- function(offered, store, data, known) {
   scored <- scored_positions(store$folds)
   fold_of <- store$folds[scored]
   piece <- holding(data)$piece(data)
   at_scored <- function(x, rows = TRUE) at_points(x, data, piece_sites(piece, scored[rows])$at)
-  units <- at_scored(posterior$standard$scale)
+  units <- at_scored(reading_standard(on_grid(data), offered$reading)$scale)
   emphasis <- (piece$weights[scored] %||% 1) / (units / max(units))^2
-  fields <- c("smooth", if (length(scored) >= decisive_misses) "rough")
+  rivals <- c("rough", if (!is.null(offered$plane)) "plane")
+  fields <- c("smooth", if (length(scored) >= decisive_misses) rivals)
   misses <- cbind(known, matrix(NA, length(scored), length(fields), dimnames = list(NULL, fields)))
   if (observed_count(data) > most_unscreened) {
-    screened <- screening_misses(posterior, store, data, fields)
+    screened <- screening_misses(offered, store, data, fields)
     misses[fold_of == 1, fields] <- screened
     fields <- promising_fields(fields, misses[fold_of == 1, ], emphasis[fold_of == 1], 1 / 4)
   }
   for (fold in seq_len(store$fold_count)) {
     training <- without_observations(data, hidden_positions(store$folds, fold))
     for (name in fields) {
-      process <- with_roughness(for_fold(posterior, fold), name)
+      process <- field_process(for_fold(offered, fold), name)
       field <- local_field(process, training, store$model$terms, store$model$control)$field
       rows <- fold_of == fold
       misses[rows, name] <- piece$values[scored[rows]] - at_scored(field, rows)
@@ -44,24 +45,23 @@ validate_parts <- function(posterior, store, data, known) {
   best_mixture(misses[, c(colnames(known), fields), drop = FALSE], emphasis, least_part_gain)
 }
 
-screening_misses <- function(posterior, store, data, fields) {
+screening_misses <- function(offered, store, data, fields) {
   piece <- holding(data)$piece(data)
   vapply(fields, function(name) {
-    process <- with_roughness(posterior, name)
+    process <- local_posterior(field_process(offered, name), on_grid(data))
     kriged <- fold_moments(process, piece, store$folds, 1, store$model$control, screening_groups)
     piece$values[store$folds == 1] - kriged$mean
   }, double(sum(store$folds == 1)))
 }
 
 # The `fields` that would be kept at this share of the usual price, or all if that is too early to
-# say. The smooth and the rough one are alike, so chance may favour either: they stay or go together
-# unless the smooth one is kept alone.
+# say. The rough one is too like the smooth one to put it out before the end.
 promising_fields <- function(fields, misses, weights, leniency) {
   if (sum(stats::complete.cases(misses)) < decisive_misses) {
     return(fields)
   }
   kept <- names(best_mixture(misses, weights, leniency * least_part_gain)$shares)
-  if ("rough" %in% kept) fields else intersect(fields, kept)
+  intersect(fields, c(kept, if ("rough" %in% kept) "smooth"))
 }
 
 # The positive `shares`, of sum 1, with which the columns of `misses` add up to the least weighted

@@ -121,11 +121,16 @@ tune <- function(data, cleaned, plan) {
   if (has_local) process <- finish_process(process, seen, control)
   found["by_fold"] <- list(if (has_local) relearn_by_fold(process, data, found$store$folds, control))
   saved <- saved_process(process, seen)
-  posterior <- if (has_local) {
-    c(local_posterior(saved, seen), found["by_fold"], list(folding = plan_folding(process, data)))
+  offered <- if (has_local && has_misses(found$store)) {
+    c(saved, found["by_fold"], list(
+      folding = plan_folding(process, data), plane = rival_plane(process, seen, control)
+    ))
   }
-  found <- complete_search(found, data, posterior, plan$defaults)
-  found$learned[c("process", "guessed", "error")] <- list(saved, modes$guessed, found$error)
+  found <- complete_search(found, data, offered, plan$defaults)
+  too_large <- plan$defaults$free && !has_local && holding(data)$crossed(data)
+  found$learned[c("process", "guessed", "error", "too_large")] <- list(
+    saved, modes$guessed, found$error, too_large
+  )
   fit <- solve_tuned(found, data, control)
   fit$whole <- is.null(plan$center)
   new_cv(fit, found)
