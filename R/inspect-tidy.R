@@ -84,7 +84,7 @@ augment.std_fit <- function(x, newdata = NULL, ...) {
   estimate <- predict(x, newdata, ...)
   if (!is.list(estimate)) estimate <- list(fit = estimate)
   rows <- newdata %||% observation_rows(data)
-  if (!is.data.frame(rows)) rows <- point_columns(rows, names(visible_axes(data$axes)))
+  if (!is.data.frame(rows)) rows <- point_columns(rows, data$axes)
   columns <- c(fit = ".fitted", lwr = ".lower", upr = ".upper", se.fit = ".se.fit")
   rows[columns[names(estimate)]] <- lapply(estimate, as.vector)
   if (is.null(newdata)) rows$.resid <- as.vector(observed_output(data)) - rows$.fitted

@@ -100,7 +100,7 @@ axis_values <- function(axis, coords) {
 
 # A list of coordinates by mode, each with one entry per row of `newdata`.
 locate_points <- function(data, newdata) {
-  columns <- point_columns(newdata, names(visible_axes(data$axes)))
+  columns <- point_columns(newdata, data$axes)
   lapply(data$axes, function(axis) {
     if (asks_for_places(axis, names(columns))) {
       return(locate_places(axis, columns, "newdata"))
@@ -120,7 +120,12 @@ locate_points <- function(data, newdata) {
 }
 
 # Columns go by position only when nobody has named them.
-point_columns <- function(newdata, modes) {
+point_columns <- function(newdata, axes) {
+  if (inherits(newdata, "sfc")) newdata <- sf::st_sf(newdata)
+  if (inherits(newdata, "sf")) {
+    return(with_point_columns(newdata, axes))
+  }
+  modes <- names(visible_axes(axes))
   if (length(modes) == 1 && is.atomic(newdata) && is.null(dim(newdata))) {
     newdata <- data.frame(V1 = newdata)
   }

@@ -11,6 +11,8 @@ form_handlers <- function(form) {
     Tensor = list(read = read_tensor, write = write_tensor),
     funData = list(read = read_fundata, write = write_fundata),
     irregFunData = list(read = read_irregular, write = write_irregular),
+    multiFunData = list(read = read_multifundata, write = write_multifundata),
+    fd = list(read = read_fd, write = write_fd),
     stars = list(write = write_stars),
     SpatRaster = list(read = read_raster, write = write_raster),
     eem = list(read = read_eem, write = write_eem),
@@ -21,7 +23,8 @@ form_handlers <- function(form) {
 }
 
 package_classes <- c(
-  "Tensor", "funData", "irregFunData", "stars", "SpatRaster", "eem", "eemlist", "feem", "feemcube"
+  "Tensor", "funData", "irregFunData", "multiFunData", "fd", "stars", "SpatRaster", "eem",
+  "eemlist", "feem", "feemcube"
 )
 
 # Other classes may keep their coordinates, or their meaning, where we would not look.

@@ -4,7 +4,9 @@
 #   extent    per mode, the number of levels
 #   template  what the form's writer needs to rebuild the input
 #   labels    positions of the modes that are labels whatever their levels say
-#   places    of that mode, if it is one of stations
+#   stations  the `mode` that is one of stations, if any, and their `places`
+#   crs       the reference system of its places, as text
+#   geometry  the column of a long table that holds its places as points
 #   index     NULL if `observed` is the whole grid, else per mode the level of each value
 #   pooled    positions of the modes whose levels were collected from rows or samples
 #   unordered positions of the modes whose order of levels the user cannot know
@@ -46,13 +48,18 @@ layout_axes <- function(layout, column, labels, coords) {
   stubs <- lapply(layout$levels, function(levels) list())
   settled <- c(layout$labels, settled_modes(stubs, labels, coords))
   Map(function(name, levels, extent, mode) {
-    if (!is.null(layout$places) && mode %in% layout$labels) {
-      return(station_axis(name, levels, layout$places))
+    if (mode %in% layout$stations$mode) {
+      return(station_axis(name, levels, layout$stations$places, layout$crs))
     }
     if (mode %in% settled) {
       return(label_axis(name, levels %||% seq_len(extent)))
     }
-    if (is.null(levels)) ordered_axis(name, seq_len(extent)) else read_axis(name, levels, column)
+    if (is.null(levels)) {
+      return(ordered_axis(name, seq_len(extent)))
+    }
+    axis <- read_axis(name, levels, column)
+    axis$crs <- if (is_place_name(name)) layout$crs
+    axis
   }, names(stubs), layout$levels, layout$extent, seq_along(stubs))
 }
 

@@ -7,7 +7,7 @@ read_list <- function(x, samples = names(x), labelled = FALSE) {
       abort("In element ", i, " of the list: ", conditionMessage(error))
     })
   })
-  layout <- stack_layouts(parts, samples %||% as.character(seq_along(x)))
+  layout <- stack_layouts(parts, list(sample = samples %||% as.character(seq_along(x))))
   if (labelled || is.null(samples)) layout$labels <- c(layout$labels, length(layout$levels))
   layout$template <- list(
     attributes = attributes(x), forms = lapply(parts, `[[`, "form"),
@@ -38,19 +38,21 @@ read_sample <- function(x) {
   c(layout, form = form)
 }
 
-# Samples that differ along a mode are placed on the union of their levels.
-stack_layouts <- function(parts, samples) {
+# Samples that differ along a mode are placed on the union of their levels. `last` is a
+# list that holds the name and the levels of the mode along which they are stacked.
+stack_layouts <- function(parts, last) {
   modes <- shared_modes(parts)
   own <- function(field, mode) lapply(parts, function(part) part[[field]][[mode]])
   pools <- lapply(modes, function(mode) pool_levels(own("levels", mode), own("extent", mode), mode))
-  levels <- c(lapply(pools, `[[`, "levels"), list(samples))
-  names(levels) <- make.unique(c(names(modes), "sample"))
+  levels <- c(lapply(pools, `[[`, "levels"), last)
+  names(levels) <- make.unique(c(names(modes), names(last)))
   pooled <- which(vapply(pools, `[[`, NA, "differs"))
   counts <- observation_counts(parts)
   new_layout(
     unlist(lapply(parts, function(part) as.double(part$observed))), levels,
     extent = c(vapply(pools, `[[`, 1L, "extent"), length(parts)),
     labels = parts[[1]]$labels, pooled = pooled, unordered = pooled,
+    stations = parts[[1]]$stations, crs = parts[[1]]$crs,
     index = if (length(pooled) > 0) {
       c(Map(stack_index, pools, modes, list(parts)), list(rep(seq_along(parts), counts)))
     }

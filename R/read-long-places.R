@@ -6,6 +6,7 @@ most_survey_places <- 2048
 
 # A long table's columns that name places which form no grid, or else NULL. The places must recur
 # along another mode, unless they are those of a small survey and `surveys` are wanted.
+# A few point geometries are stations in any case.
 place_columns <- function(layout, surveys) {
   pair <- place_names(names(layout$levels))
   if (is.null(pair) || !all(vapply(layout$levels[pair], is.numeric, NA))) {
@@ -16,7 +17,8 @@ place_columns <- function(layout, surveys) {
   even <- vapply(layout$levels[pair], function(x) is_even(list(coords = x)), NA)
   on_grid <- all(even) || count > prod(layout$extent[pair]) / 2
   most <- if (length(layout$levels) > 2) sum(rows) / 2 else surveys * most_survey_places
-  if (count <= most && !on_grid) pair
+  few_points <- !is.null(layout$geometry) && count <= most_survey_places
+  if (few_points || count <= most && !on_grid) pair
 }
 
 # The layout with those two modes as one, unless `labels` or `coords` speak of them or count modes.
@@ -37,9 +39,9 @@ with_stations <- function(layout, labels = NULL, coords = NULL, surveys = FALSE)
   layout$levels <- joined(layout$levels, paste(label_text(places[, 1]), label_text(places[, 2])))
   layout$index <- joined(layout$index, match(cells, distinct))
   names(layout$index) <- names(layout$levels)
-  layout[c("extent", "pooled", "unordered", "labels", "places")] <- list(
+  layout[c("extent", "pooled", "unordered", "labels", "stations")] <- list(
     unname(lengths(layout$levels)), seq_along(layout$levels),
-    which(vapply(layout$levels, is.character, NA)), first, places
+    which(vapply(layout$levels, is.character, NA)), first, list(mode = first, places = places)
   )
   layout
 }

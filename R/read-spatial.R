@@ -11,7 +11,19 @@ read_stars <- function(x, value = NULL) {
   value <- mode_index(value %||% 1, lapply(x, function(a) list()), "value", noun = "attribute")
   check_numbers(x[[value]], paste("Attribute", quote_names(names(x)[value])))
   levels <- lapply(stats::setNames(nm = names(dim(x))), stars_levels, x)
-  new_layout(x[[value]], levels, dim(x), template = list(cube = x, value = value))
+  new_layout(x[[value]], levels, dim(x),
+    template = list(cube = x, value = value), stations = stars_stations(x), crs = crs_text(x)
+  )
+}
+
+# Flows from points to points have two such dimensions, which stay labels.
+stars_stations <- function(x) {
+  values <- lapply(stars::st_dimensions(x), `[[`, "values")
+  mode <- unname(which(vapply(values, inherits, NA, "sfc_POINT")))
+  if (length(mode) == 1) {
+    points <- stars::st_get_dimension_values(x, mode)
+    list(mode = mode, places = point_coordinates(points, "The geometries of `x`"))
+  }
 }
 
 # Rotated and curvilinear grids have no coordinate per row or column, so their cells are counted.

@@ -1,6 +1,6 @@
 # A mode of stations: labels that each have a place, with two or three coordinates. Its axis has
 # their `places` as they were given, and the `frame` that takes any place to where the local part
-# measures its distances.
+# measures its distances. Like the two axes of a raster, it may know their reference system, `crs`.
 
 is_stations <- function(axis) !is.null(axis$places)
 
@@ -25,7 +25,7 @@ place_names <- function(names, patterns = place_patterns) {
   }
 }
 
-station_axis <- function(name, labels, places) {
+station_axis <- function(name, labels, places, crs = NULL) {
   if (!all(is.finite(places))) {
     abort("The coordinates of mode ", quote_names(name), " must be finite and not NA.")
   }
@@ -36,6 +36,7 @@ station_axis <- function(name, labels, places) {
   # Stations that fill a square with this mean square distance from its middle are 1 apart.
   spread <- sqrt(mean(rowSums(in_frame(axis, places)^2)))
   axis$frame$unit <- if (spread > 0) spread * sqrt(6 / nrow(places))
+  axis$crs <- crs
   axis
 }
 
@@ -65,19 +66,13 @@ are_places <- function(x) is.data.frame(x) || inherits(x, "sfc") || (is.matrix(x
 # The axis of stations that those put in place of `axis`. Row names, if any, say which is which.
 placed_axis <- function(axis, x, by_name) {
   rows <- if (inherits(x, "sfc")) names(x) else rownames(x)
-  if (inherits(x, c("sf", "sfc"))) x <- point_coordinates(x)
-  places <- as.matrix(x)
+  is_sf <- inherits(x, c("sf", "sfc"))
+  places <- if (is_sf) point_coordinates(x, "`coords`") else as.matrix(x)
   if (!is.numeric(places) || !ncol(places) %in% 2:3) {
     abort("`coords` for mode ", quote_names(axis$name), " must have 2 or 3 columns of numbers.")
   }
   colnames(places) <- colnames(places) %||% c("x", "y", "z")[seq_len(ncol(places))]
   order <- replace_axis(axis, stats::setNames(seq_len(nrow(places)), rows), by_name)$coords
-  station_axis(axis$name, axis$values, `rownames<-`(1 * places[order, , drop = FALSE], NULL))
-}
-
-point_coordinates <- function(x) {
-  check_installed("sf", "to read its geometries")
-  if (!all(sf::st_is(x, "POINT"))) abort("`coords` must be points. Take `sf::st_centroid()` first.")
-  columns <- if (isTRUE(sf::st_is_longlat(x))) c("lon", "lat") else c("x", "y")
-  `colnames<-`(sf::st_coordinates(x)[, 1:2, drop = FALSE], columns)
+  places <- `rownames<-`(1 * places[order, , drop = FALSE], NULL)
+  station_axis(axis$name, axis$values, places, if (is_sf) crs_text(x))
 }

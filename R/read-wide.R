@@ -8,7 +8,7 @@ table_form <- function(x, value, modes) {
     )
   }
   long <- !is.null(value) || length(default_value(x)) > 0 || names_columns(modes, x)
-  if (long) {
+  if (long || inherits(x, "sf")) {
     return("long")
   }
   if (!has_row_column(x) && !is_labelled_matrix(x)) abort_unknown_table(x)

@@ -15,6 +15,9 @@
 #' | A list of matrices, arrays, vectors or wide tables | Those of an element, then `sample` |
 #' | rTensor's `Tensor` | Those of its array |
 #' | funData's `funData` and `irregFunData` | `sample`, then `argvals` or `argvals1`, ... |
+#' | funData's `multiFunData` | The same, then `variable` |
+#' | fda's `fd` | `argvals`, `sample`, and for several `variable` |
+#' | An `sf` table of points | `site`, and its other columns as in a long table |
 #' | A `stars` cube | Its dimensions |
 #' | terra's `SpatRaster` | `x`, `y`, and for several layers `time` or `layer` |
 #' | eemR's `eem` and `eemlist` | `emission`, `excitation`, and for several `sample` |
@@ -26,8 +29,8 @@
 #' A data frame is **long** if you give `value` or name columns in `modes`, or if it has a column
 #' called `value`, `Value` or `Freq`. Rows may come in any order, and cells that no row mentions
 #' are missing. Repeated rows all count as observations. Without `modes`, every other column is a
-#' mode, unless the rows form a grid without it: a row number, a second measurement or a subject's
-#' group is refused.
+#' mode, unless the rows form a grid without it or it is constant within each subject: a row number,
+#' a second measurement or a subject's group is refused.
 #'
 #' A data frame is **wide** if it has row names, as from `read.csv(file, row.names = 1)`, or if its
 #' first column holds them and the names of the others are coordinates. One that could also be
@@ -35,6 +38,10 @@
 #'
 #' The elements of a **list** may differ in their dimnames. They are then placed on the union of
 #' their coordinates, without rounding or interpolation.
+#'
+#' An **`fd`** object is evaluated on an even grid of at least 101 points that resolves its basis,
+#' and results are projected back on that basis. If the elements of a **`multiFunData`** have
+#' different domains, `position` takes the place of `argvals`, and runs from 0 to 1 across each.
 #'
 #' A long table holds **scattered points** if its grid would have over 5 million cells and over 200
 #' for each row, or over half a million cells and a new coordinate in most rows. The grid is then
@@ -89,10 +96,14 @@
 #' So do those of one survey of up to 2,048 places, in [std_cv()] with its defaults. A `basis` for
 #' those columns keeps them apart, which derivatives along them need.
 #'
+#' The points of an `sf` table are read as such columns, and up to 2,048 of them are stations in any
+#' case. A dimension of points in a `stars` cube is a mode of stations too.
+#'
 #' [std_cv()] then learns how the stations' covariance falls with their distance, over the globe for
 #' longitude and latitude, and how much each has of its own. In [predict()][predict.std_fit()],
 #' `newdata` and `grid` take those columns, so they give values at new places and on a map. There
-#' the result is the posterior mean of the local part.
+#' the result is the posterior mean of the local part. `newdata` may also be an `sf` table of
+#' points, for stations or for a raster. It is transformed to the reference system of the data.
 #'
 #' @section Values:
 #'

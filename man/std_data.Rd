@@ -62,6 +62,9 @@ cause and the cure.
    A list of matrices, arrays, vectors or wide tables \tab Those of an element, then \code{sample} \cr
    rTensor's \code{Tensor} \tab Those of its array \cr
    funData's \code{funData} and \code{irregFunData} \tab \code{sample}, then \code{argvals} or \code{argvals1}, ... \cr
+   funData's \code{multiFunData} \tab The same, then \code{variable} \cr
+   fda's \code{fd} \tab \code{argvals}, \code{sample}, and for several \code{variable} \cr
+   An \code{sf} table of points \tab \code{site}, and its other columns as in a long table \cr
    A \code{stars} cube \tab Its dimensions \cr
    terra's \code{SpatRaster} \tab \code{x}, \code{y}, and for several layers \code{time} or \code{layer} \cr
    eemR's \code{eem} and \code{eemlist} \tab \code{emission}, \code{excitation}, and for several \code{sample} \cr
@@ -75,8 +78,8 @@ cause and the cure.
 A data frame is \strong{long} if you give \code{value} or name columns in \code{modes}, or if it has a column
 called \code{value}, \code{Value} or \code{Freq}. Rows may come in any order, and cells that no row mentions
 are missing. Repeated rows all count as observations. Without \code{modes}, every other column is a
-mode, unless the rows form a grid without it: a row number, a second measurement or a subject's
-group is refused.
+mode, unless the rows form a grid without it or it is constant within each subject: a row number,
+a second measurement or a subject's group is refused.
 
 A data frame is \strong{wide} if it has row names, as from \code{read.csv(file, row.names = 1)}, or if its
 first column holds them and the names of the others are coordinates. One that could also be
@@ -84,6 +87,10 @@ some rows of a long table is refused: pass \code{as.matrix(x)}.
 
 The elements of a \strong{list} may differ in their dimnames. They are then placed on the union of
 their coordinates, without rounding or interpolation.
+
+An \strong{\code{fd}} object is evaluated on an even grid of at least 101 points that resolves its basis,
+and results are projected back on that basis. If the elements of a \strong{\code{multiFunData}} have
+different domains, \code{position} takes the place of \code{argvals}, and runs from 0 to 1 across each.
 
 A long table holds \strong{scattered points} if its grid would have over 5 million cells and over 200
 for each row, or over half a million cells and a new coordinate in most rows. The grid is then
@@ -145,10 +152,14 @@ or sf points, as its \code{coords}. In a long table, columns \code{lon} and \cod
 So do those of one survey of up to 2,048 places, in \code{\link[=std_cv]{std_cv()}} with its defaults. A \code{basis} for
 those columns keeps them apart, which derivatives along them need.
 
+The points of an \code{sf} table are read as such columns, and up to 2,048 of them are stations in any
+case. A dimension of points in a \code{stars} cube is a mode of stations too.
+
 \code{\link[=std_cv]{std_cv()}} then learns how the stations' covariance falls with their distance, over the globe for
 longitude and latitude, and how much each has of its own. In \link[=predict.std_fit]{predict()},
 \code{newdata} and \code{grid} take those columns, so they give values at new places and on a map. There
-the result is the posterior mean of the local part.
+the result is the posterior mean of the local part. \code{newdata} may also be an \code{sf} table of
+points, for stations or for a raster. It is transformed to the reference system of the data.
 }
 
 \section{Values}{

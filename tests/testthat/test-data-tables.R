@@ -145,3 +145,12 @@ test_that("tibbles come back as tibbles", {
   expect_same_grid(std_data(wide), std_data(x))
   expect_identical(mark_gaps(wide), marked(wide))
 })
+
+test_that("what is constant within a subject is offered as a covariate, never as a mode", {
+  advice <- "`covariates = \"Diet\"`, or left out with `modes = c\\(\"Time\", \"Chick\"\\)`\\.$"
+  expect_error(std_data(ChickWeight, "weight"), advice)
+  visits <- data.frame(age = rep(30 + 1:20, each = 3), id = rep(1:20, each = 3), t = sin(1:60))
+  expect_error(std_data(cbind(visits, value = 1)), "`covariates = \"age\"`.*\"id\", \"t\"")
+  named <- merge(data.frame(name = letters, lon = sin(1:26), lat = cos(1:26)), list(day = 1:4))
+  expect_error(std_data(cbind(named, value = 1)), "`modes = c\\(\"lon\", \"lat\", \"day\"\\)`\\.$")
+})
