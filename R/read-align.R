@@ -2,7 +2,7 @@
 
 # `x` as an array with a dimension for each mode, of extent 1 where `x` does not vary.
 align_modes <- function(x, data, arg) {
-  if (is.list(x) || isS4(x)) x <- like_input(x, arg)
+  x <- if (is.list(x) || isS4(x) || inherits(x, "zoo")) like_input(x, arg) else plain_numbers(x)
   if (!is.numeric(x) && !is.logical(x)) {
     abort("`", arg, "` must be a numeric or logical array, not ", describe_value(x), ".")
   }

@@ -10,13 +10,15 @@ read_array <- function(x) {
   new_layout(x, levels, extent, template = attributes(x), shape = list(dim(x), own))
 }
 
+# Results are doubles, whatever the input was.
 write_array <- function(template, values) {
+  if ("integer64" %in% template[["class"]]) template[["class"]] <- NULL
   attributes(values) <- template
   values
 }
 
 check_numbers <- function(x, what) {
-  if (is.logical(x) || (is.numeric(x) && !inherits(x, "integer64"))) {
+  if (is.logical(x) || is.numeric(x)) {
     return(invisible())
   }
   if (!is.character(x) && !is.factor(x)) {

@@ -37,8 +37,16 @@ check_not_codes <- function(values, name) {
   }
   gaps <- sorted_gaps(values)
   if (length(gaps) > 1 && max(gaps) > 5 * min(gaps)) {
-    abort_ambiguous(name, label_text(values), "could be identifiers, dates or coordinates")
+    abort_ambiguous(
+      name, label_text(values), "could be identifiers, dates or coordinates",
+      "Convert dates such as 20240131 with `as.Date(as.character(x), \"%Y%m%d\")`."
+    )
   }
+}
+
+check_exact <- function(values, text, name) {
+  long <- if (are_whole(values)) abs(values) >= least_inexact & matches("^[-0-9]+$", text)
+  if (any(long)) abort_ambiguous(name, text[long], "has too many digits for a coordinate")
 }
 
 abort_ambiguous <- function(name, levels, problem, cure = NULL) {

@@ -2,7 +2,9 @@
 
 axis_coords <- function(axis, values, arg) {
   where <- paste0("`", arg, "` for mode ", quote_names(axis$name))
-  if (!is.atomic(values) && !inherits(values, "POSIXlt")) {
+  values <- plain_levels(values)
+  if (is_ordered(axis)) values <- in_unit(values, axis$units, where)
+  if (!is.atomic(values)) {
     abort(where, " must be a vector, not ", describe_value(values), ".")
   }
   if (anyNA(values)) {
@@ -47,7 +49,7 @@ find_coords <- function(axis, values) {
   if (inherits(values, c("Date", "POSIXt"))) {
     return(time_coords(axis, values))
   }
-  number_coords(axis, values)
+  if (is_coordinate(values)) as.double(values) else rep(NA_real_, length(values))
 }
 
 # Numbers match labels that are numbers, and otherwise count the levels.
@@ -59,21 +61,12 @@ label_positions <- function(labels, values) {
   if (all(is.na(numbers))) match(values, seq_along(labels)) else match(signif(values, 15), numbers)
 }
 
-number_coords <- function(axis, values) {
-  if (inherits(values, "difftime") && !is.null(axis$units)) {
-    return(as.double(values, units = axis$units))
-  }
-  if (is.numeric(values)) as.double(values) else rep(NA_real_, length(values))
-}
-
 text_coords <- function(axis, text) {
   if (!is.object(axis$values)) {
     return(text_numbers(drop_unit(erase("^X", replace(text, matches("^X[.]", text), NA)))))
   }
   zone <- if (inherits(axis$values, "Date")) "UTC" else attr(axis$values, "tzone") %||% ""
-  coords <- coordinate_number(text_times(text, zone))
-  universal <- which(endsWith(text, "Z"))
-  replace(coords, universal, coordinate_number(text_times(text[universal])))
+  coordinate_number(text_times(text, zone))
 }
 
 time_coords <- function(axis, values) {
@@ -96,49 +89,6 @@ axis_values <- function(axis, coords) {
     return(.POSIXct(round(coords * seconds_per_day, 5), attr(axis$values, "tzone")))
   }
   if (inherits(axis$values, "Date")) .Date(coords) else coords
-}
-
-# A list of coordinates by mode, each with one entry per row of `newdata`.
-locate_points <- function(data, newdata) {
-  columns <- point_columns(newdata, data$axes)
-  lapply(data$axes, function(axis) {
-    if (asks_for_places(axis, names(columns))) {
-      return(locate_places(axis, columns, "newdata"))
-    }
-    found <- which(names(columns) == axis$name)
-    if (length(found) == 1) {
-      return(axis_coords(axis, columns[[found]], "newdata"))
-    }
-    if (length(found) == 0 && !is.null(axis$hidden)) {
-      return(rep(axis$coords, nrow(columns)))
-    }
-    abort(
-      "`newdata` must have one column called ", quote_names(axis$name), ", but its columns are ",
-      quote_names(names(columns)), "."
-    )
-  })
-}
-
-# Columns go by position only when nobody has named them.
-point_columns <- function(newdata, axes) {
-  if (inherits(newdata, "sfc")) newdata <- sf::st_sf(newdata)
-  if (inherits(newdata, "sf")) {
-    return(with_point_columns(newdata, axes))
-  }
-  modes <- names(visible_axes(axes))
-  if (length(modes) == 1 && is.atomic(newdata) && is.null(dim(newdata))) {
-    newdata <- data.frame(V1 = newdata)
-  }
-  if (!is.data.frame(newdata) && !is.matrix(newdata)) {
-    abort(
-      "`newdata` must be a data frame or matrix with a column for each mode, not ",
-      describe_value(newdata), ". To cross coordinates, use `grid`."
-    )
-  }
-  columns <- as.data.frame(newdata)
-  automatic <- identical(erase("^(V|Var|X)", names(columns)), as.character(seq_along(modes)))
-  if (automatic && !any(names(columns) %in% modes)) names(columns) <- modes
-  columns
 }
 
 # The axes of `data`, with those that `grid` mentions moved to its coordinates.

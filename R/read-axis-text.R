@@ -5,7 +5,21 @@ matches <- function(pattern, text) grepl(pattern, text, useBytes = TRUE)
 
 erase <- function(pattern, text) gsub(pattern, "", text, useBytes = TRUE)
 
-trim <- function(text) erase("^[ \t]+|[ \t]+$", text)
+# What typesetting and spreadsheets put in place of ASCII, as bytes of UTF-8: no-break and thin
+# spaces, characters of no width, and the minus sign.
+lookalikes <- c(
+  "\\t|\\xc2\\xa0|\\xe2\\x80[\\x80-\\x8a\\xaf]|\\xe3\\x80\\x80" = " ",
+  "\\xe2\\x80[\\x8b\\x8e\\x8f]|\\xe2\\x81\\xa0|\\xef\\xbb\\xbf|\\xc2\\xad" = "",
+  "\\xe2\\x88\\x92" = "-"
+)
+
+trim <- function(text) {
+  text <- enc2utf8(as.character(text))
+  for (pattern in names(lookalikes)) {
+    text <- gsub(pattern, lookalikes[[pattern]], text, perl = TRUE, useBytes = TRUE)
+  }
+  erase("^ +| +$", text)
+}
 
 # read.csv() puts an X before a column name that starts with a digit or a sign.
 has_name_prefix <- function(text) matches("^X[.]?[0-9]", text)
@@ -22,6 +36,7 @@ read_text <- function(text, name) {
   }
   times <- text_times(text)
   if (!anyNA(times)) {
+    check_zones(text, name)
     return(if (all(as.double(times) %% seconds_per_day == 0)) as.Date(times) else times)
   }
   bare <- drop_unit(text)
@@ -29,7 +44,7 @@ read_text <- function(text, name) {
   if (!anyNA(numbers)) {
     return(numbers)
   }
-  check_notation(text, name)
+  check_notation(text, is.na(times), name)
   check_strays(text, !is.na(numbers) | !is.na(times), name)
   NULL
 }
@@ -38,20 +53,6 @@ read_text <- function(text, name) {
 text_numbers <- function(text) {
   decimal <- matches("^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$", text)
   as.double(replace(text, !decimal, NA))
-}
-
-# NA where `text` is not a month, date or time with the year first.
-text_times <- function(text, zone = "UTC") {
-  month <- matches("^([12][0-9]{3}[-/]|X(19|20)[0-9]{2}[.])(0[1-9]|1[0-2])$", text)
-  text[month] <- paste0(text[month], "-01")
-  day <- "^X?[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
-  clock <- "([ T.][0-9]{1,2}[:.][0-9]{2}([:.][0-9]{2}([.][0-9]+)?)?Z?)?$"
-  text[!matches(paste0(day, clock), text)] <- NA
-  fields <- sub("^X?([0-9]+).([0-9]+).([0-9]+).?([0-9]*).?([0-9]*).?([0-9.]*)Z?$",
-    "\\1 \\2 \\3 \\4 \\5 \\6", text
-  )
-  padded <- ifelse(is.na(fields), NA, paste(fields, "0 0 0"))
-  as.POSIXct(strptime(padded, "%Y %m %d %H %M %OS", tz = zone))
 }
 
 # "250 nm", "252 nm" and so on: numbers that all carry the same unit.
@@ -96,20 +97,27 @@ other_dates <- paste(
 )
 
 # Coordinates in a notation with more than one reading must not pass for labels.
-check_notation <- function(text, name) {
+check_notation <- function(text, unread, name) {
   refuse <- function(pattern, problem, cure) {
     found <- matches(pattern, text)
-    if (any(found) && all(found | starts_like_number(text))) {
-      abort_ambiguous(name, text[found], problem, cure)
+    if (any(found & unread) && all(found | starts_like_number(text))) {
+      abort_ambiguous(name, text[found & unread], problem, cure)
     }
   }
   refuse(
     "^[-+]?[0-9.]+,[0-9.]+$", "could have a decimal comma or a thousands separator",
-    "Convert the text to numbers."
+    "Read the file with `dec = \",\"` if it is the first, and remove it if it is the second."
+  )
+  refuse(
+    time_pattern, "could be a date, but the calendar has no such day or time",
+    "Correct it, or count the days of a model's calendar as numbers."
   )
   refuse(
     other_dates, "could be a date, but not one written as 2024-01-31 or 2024-01-31 12:00:00",
-    "Convert the text with as.Date() or as.POSIXct()."
+    paste(
+      "Convert the text with as.Date() or as.POSIXct(), and state its whole `format`, such as",
+      "\"%d/%m/%Y %H:%M\" or \"%m/%d/%y\": without one they misread it."
+    )
   )
   refuse(
     "^X[0-9.]+[eE][.][0-9]+$", "has lost the sign of its exponent",

@@ -10,6 +10,7 @@ label_axis <- function(name, values) {
 }
 
 ordered_axis <- function(name, values) {
+  values <- plain_levels(values)
   if (!is_coordinate(values)) {
     abort(
       "The coordinates of mode ", quote_names(name), " must be numbers, dates or times, not ",
@@ -21,7 +22,7 @@ ordered_axis <- function(name, values) {
   if (!all(is.finite(axis$coords))) {
     abort("The coordinates of mode ", quote_names(name), " must be finite and not NA.")
   }
-  if (inherits(values, "difftime")) axis$units <- units(values)
+  axis$units <- unit_of(values)
   axis
 }
 
@@ -35,9 +36,7 @@ visible_axes <- function(axes) Filter(function(axis) is.null(axis$hidden), axes)
 
 axis_extents <- function(axes) lengths(lapply(axes, `[[`, "coords"), use.names = FALSE)
 
-is_coordinate <- function(x) {
-  inherits(x, c("Date", "POSIXt", "difftime")) || (is.numeric(x) && !inherits(x, "integer64"))
-}
+is_coordinate <- function(x) inherits(x, c("Date", "POSIXt", "difftime")) || is.numeric(x)
 
 plain_coordinate <- function(x) {
   if (inherits(x, "POSIXt")) {
@@ -64,14 +63,16 @@ read_axis <- function(name, levels, column = FALSE) {
     return(label_axis(name, levels))
   }
   check_not_codes(values, name)
+  if (is.character(levels)) check_exact(values, levels, name)
   axis <- ordered_axis(name, values)
   # Times written without a zone are readings of a clock, whatever zone the user works in.
-  if (is.character(levels) && inherits(values, "POSIXct")) axis$clock <- !any(endsWith(levels, "Z"))
+  if (is.character(levels) && inherits(values, "POSIXct")) axis$clock <- !any(has_zone(levels))
   axis
 }
 
 # The axis that the user's `coords` put in place of `axis`. Names, if any, say which level is which.
 replace_axis <- function(axis, values, by_name = FALSE) {
+  values <- stats::setNames(plain_levels(values), if (is.atomic(values)) names(values))
   position <- match(as.character(axis$values), names(values))
   if (!anyNA(position) && !anyDuplicated(position)) {
     values <- values[position]

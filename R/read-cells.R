@@ -40,9 +40,10 @@ add_exclusions <- function(data, exclude) {
   }
   check_by_cell(data, "exclude")
   per_row <- is_per_row(exclude, data)
-  partial <- per_row || is.list(exclude)
   mask <- align_modes(exclude, data, "exclude")
-  if (anyNA(if (partial) exclude else mask) || !(is.logical(mask) || all(mask %in% c(0, 1, NA)))) {
+  # Rows and samples may leave cells of the mask without a value.
+  given <- if (per_row || is.list(exclude)) unclass(exclude) else mask
+  if (anyNA(given, recursive = TRUE) || !(is.logical(mask) || all(mask %in% c(0, 1, NA)))) {
     abort("`exclude` must be TRUE or FALSE everywhere, without NA.")
   }
   mask <- broadcast(!is.na(mask) & mask != 0, axis_extents(data$axes))
@@ -76,6 +77,8 @@ add_weights <- function(data, weights) {
 
 # The weight of a missing value does not matter, and may be missing too.
 clean_weights <- function(weights, observed) {
+  weights <- plain_numbers(weights)
+  if (inherits(weights, "units")) weights <- unclass(weights)
   valid <- is.numeric(weights) || is.logical(weights)
   if (valid) weights[is.na(observed)] <- 0
   if (!valid || anyNA(weights) || min(weights) < 0 || max(weights) == Inf) {

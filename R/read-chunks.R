@@ -8,6 +8,11 @@ chunked_data <- function(source) {
   check_chunk_arguments(source)
   steps <- list(read = survey_chunk, digest = only_part, combine = merge_surveys)
   survey <- over_chunks(source, steps)
+  if (isTRUE(survey$mixed)) {
+    source$frame <- survey$frame
+    survey <- over_chunks(source, steps)
+  }
+  source$unit <- survey$frame$unit
   if (sum(survey$counts) == 0) abort("`x` has no observed value in any chunk.")
   check_chunks_differ(survey$corners, source$chunks)
   by_chunk <- function(x) replace(double(length(source$chunks)), survey$chunks, x)
@@ -41,6 +46,7 @@ check_chunk_arguments <- function(source) {
 survey_axes <- function(survey, source) {
   layout <- new_layout(NULL, survey$levels, labels = survey$labels)
   axes <- layout_axes(layout, !survey$crossed, source$labels, source$coords)
+  lapply(Filter(Negate(is_ordered), axes), check_spelling)
   text <- which(!survey$crossed & vapply(survey$levels, is.character, NA))
   unsettled <- list(axes = axes, source = list(unordered = text))
   axes <- settle_axes(unsettled, source$labels, source$coords)
@@ -59,6 +65,12 @@ read_chunk <- function(source, i) {
     return(NULL)
   }
   layout <- read_form(input_form(x, source$value, source$modes), x, source$value, source$modes)
+  if (!is.null(layout$time)) {
+    layout[c("levels", "extent")] <- list(c(layout$levels, layout["time"]), c(layout$extent, 1))
+  }
+  if (!is.null(source$frame)) {
+    layout <- conform_values(conform_levels(layout, source$frame), source$frame)
+  }
   layout$labels <- union(layout$labels, which(vapply(layout$levels, is.factor, NA)))
   layout$levels <- Map(function(levels, extent) {
     if (is.factor(levels)) as.character(levels) else levels %||% seq_len(extent)
@@ -92,6 +104,7 @@ survey_chunk <- function(source, i, job) {
     seen = lapply(seq_along(levels), seen_levels, layout), labels = layout$labels,
     measured = !crossed & replace(measured, fixed, FALSE), continuous = logical(length(levels)),
     counts = cpp_totals(layout$observed)[["count"]], sizes = length(layout$observed), sum = total,
+    frame = source$frame %||% layout_frame(layout),
     corners = if (crossed) list(lapply(levels, `[`, 1))
   ))
 }
@@ -113,11 +126,13 @@ thin_survey <- function(survey) {
 }
 
 merge_surveys <- function(a, b) {
-  kinds <- function(survey) {
-    lapply(survey$levels, function(x) if (is.numeric(x)) "numeric" else class(x))
-  }
+  kinds <- function(survey) lapply(survey$levels, level_type)
   if (a$crossed != b$crossed || !identical(kinds(a), kinds(b))) {
     abort("The modes of ", b$name, " differ in name, order or type from those of ", a$name, ".")
+  }
+  # Chunks in other units are surveyed again, each converted once, so that a fit finds the same.
+  if (isTRUE(a$mixed) || isTRUE(b$mixed) || !identical(a$frame, b$frame)) {
+    return(replace(a, "mixed", TRUE))
   }
   for (field in c("levels", "seen")) {
     a[[field]] <- Map(function(x, y) c(x, y)[!duplicated(c(x, y))], a[[field]], b[[field]])

@@ -8,6 +8,7 @@ form_handlers <- function(form) {
     long = list(write = write_long),
     wide = list(read = read_wide, write = write_wide),
     list = list(read = read_list, write = write_list),
+    zoo = list(read = read_zoo, write = write_array),
     Tensor = list(read = read_tensor, write = write_tensor),
     funData = list(read = read_fundata, write = write_fundata),
     irregFunData = list(read = read_irregular, write = write_irregular),
@@ -24,11 +25,19 @@ form_handlers <- function(form) {
 
 package_classes <- c(
   "Tensor", "funData", "irregFunData", "multiFunData", "fd", "stars", "SpatRaster", "eem",
-  "eemlist", "feem", "feemcube"
+  "eemlist", "feem", "feemcube", "zoo"
 )
 
 # Other classes may keep their coordinates, or their meaning, where we would not look.
-plain_classes <- c("array", "matrix", "table", "ts", "AsIs", "list", "by")
+plain_arrays <- c("array", "matrix", "table", "ts", "AsIs", "by", "units", "integer64")
+plain_lists <- c("list", "AsIs", "by", "array", "matrix", "listof", "vctrs_list_of")
+
+is_plain <- function(x) {
+  if (is.list(x)) {
+    return(class(x)[1] %in% plain_lists)
+  }
+  !is.null(x) && is.atomic(x) && (!is.object(x) || inherits(x, plain_arrays))
+}
 
 input_form <- function(x, value = NULL, modes = NULL) {
   known <- package_classes[inherits(x, package_classes, which = TRUE) > 0]
@@ -38,8 +47,7 @@ input_form <- function(x, value = NULL, modes = NULL) {
   if (is.data.frame(x)) {
     return(table_form(x, value, modes))
   }
-  plain <- !is.null(x) && (!is.object(x) || inherits(x, plain_classes))
-  if (!plain || !(is.atomic(x) || is.list(x))) {
+  if (!is_plain(x)) {
     abort(
       "`x` must be an array, a data frame, a list of matrices or one of the classes in ",
       "?std_data, not ", describe_value(x), "."
@@ -49,6 +57,7 @@ input_form <- function(x, value = NULL, modes = NULL) {
 }
 
 read_form <- function(form, x, value = NULL, modes = NULL) {
+  x <- detached_table(x)
   if (form == "long") {
     return(read_long(x, value, modes))
   }

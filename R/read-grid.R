@@ -2,6 +2,8 @@
 #   observed  the values, in the input's own order
 #   levels    per mode, its names or coordinates, or NULL if it has none
 #   extent    per mode, the number of levels
+#   unit      the name of the values' unit, if they have one
+#   time      the date of an input that has no mode for it
 #   template  what the form's writer needs to rebuild the input
 #   labels    positions of the modes that are labels whatever their levels say
 #   stations  the `mode` that is one of stations, if any, and their `places`
@@ -12,21 +14,25 @@
 #   unordered positions of the modes whose order of levels the user cannot know
 #   shape     the dim and dimnames of results, if the input has its own
 
-new_layout <- function(observed, levels, extent = lengths(levels), ...) {
+new_layout <- function(observed, levels, extent = lengths(levels), ..., unit = unit_of(observed)) {
   if (any(extent == 0)) abort("`x` is empty: it has no observed value.")
-  list(observed = observed, levels = levels, extent = unname(extent), ...)
+  list(
+    observed = plain_numbers(observed), levels = lapply(levels, plain_levels),
+    extent = unname(extent), unit = unit, ...
+  )
 }
 
 grid_data <- function(layout, form, labels, coords) {
   axes <- layout_axes(layout, form == "long", labels, coords)
   source <- list(form = form, template = layout$template, unordered = layout$unordered)
+  source$unit <- layout$unit
   if (!is.null(layout$index)) {
     pooled <- pool_axes(axes, layout$index, layout$pooled)
     axes <- pooled$axes
     if (form == "long" && lie_on_no_grid(axes, length(layout$observed))) {
       return(place_observed(new_data(axes, c(source, pooled["index"])), layout$observed))
     }
-    check_grid_size(axes, length(layout$observed))
+    check_grid_size(axes, length(layout$observed), form)
     source$cell <- cell_positions(pooled$index, axis_extents(axes))
   }
   source[c("dim", "dimnames")] <- layout[["shape"]] %||% axes_shape(axes, layout)
@@ -98,27 +104,36 @@ pool_axes <- function(axes, index, pooled) {
 }
 
 check_spelling <- function(axis) {
-  trimmed <- trim(axis$values)
-  twins <- axis$values[trimmed %in% trimmed[duplicated(trimmed)]]
+  spelt <- gsub(" +", " ", trim(axis$values), useBytes = TRUE)
+  twins <- axis$values[spelt %in% spelt[duplicated(spelt)]]
   if (length(twins) > 0) {
     abort(
       "In mode ", quote_names(axis$name), ", the labels ", quote_names(twins), " differ only by ",
-      "spaces. Remove them with trimws()."
+      "spaces, which may be no-break or invisible ones. Spell them alike, or remove all spaces ",
+      r"(with `gsub("[\\s\\p{Z}\\p{Cf}]", "", labels, perl = TRUE)`.)"
     )
   }
 }
 
 is_sparse_grid <- function(cells, count) cells > max(5e6, 200 * count)
 
-check_grid_size <- function(axes, count) {
+check_grid_size <- function(axes, count, form) {
   cells <- prod(axis_extents(axes))
-  if (is_sparse_grid(cells, count)) {
-    abort(
-      "The ", count, " values of `x` would need a grid of ", format(cells, digits = 3), " cells: ",
-      describe_extents(axes), ". Pass points that lie on no common grid as a long table, and ",
-      "leave columns that are not modes out of `modes`."
-    )
+  if (!is_sparse_grid(cells, count)) {
+    return(invisible())
   }
+  cure <- if (form == "long") {
+    paste(
+      "A mode of labels needs several values at each. Leave columns that are not modes out of",
+      "`modes`, keep only the labels that recur, or make a column numeric if it has an order."
+    )
+  } else {
+    "Pass points that lie on no common grid as a long table."
+  }
+  abort(
+    "The ", count, " values of `x` would need a grid of ", format(cells, digits = 3), " cells: ",
+    describe_extents(axes), ". ", cure
+  )
 }
 
 cell_positions <- function(index, extent) {

@@ -2,18 +2,38 @@
 
 read_list <- function(x, samples = names(x), labelled = FALSE) {
   if (length(x) == 0) abort("`x` is an empty list: it has no observed value.")
-  parts <- lapply(seq_along(x), function(i) {
-    tryCatch(read_sample(x[[i]]), error = function(error) {
-      abort("In element ", i, " of the list: ", conditionMessage(error))
-    })
+  parts <- by_element(x, read_sample)
+  frame <- layout_frame(parts[[1]])
+  parts <- by_element(parts, function(part) {
+    check_same_unit(part, frame)
+    conform_levels(part, frame)
   })
-  layout <- stack_layouts(parts, list(sample = samples %||% as.character(seq_along(x))))
-  if (labelled || is.null(samples)) layout$labels <- c(layout$labels, length(layout$levels))
+  times <- if (is.null(samples)) own_times(parts)
+  last <- list(sample = samples %||% as.character(seq_along(x)))
+  layout <- stack_layouts(parts, if (is.null(times)) last else list(time = times))
+  if (labelled || is.null(samples %||% times)) {
+    layout$labels <- c(layout$labels, length(layout$levels))
+  }
   layout$template <- list(
     attributes = attributes(x), forms = lapply(parts, `[[`, "form"),
     templates = lapply(parts, `[[`, "template"), counts = observation_counts(parts)
   )
   layout
+}
+
+by_element <- function(x, work) {
+  lapply(seq_along(x), function(i) {
+    tryCatch(work(x[[i]]), error = function(error) {
+      abort("In element ", i, " of the list: ", conditionMessage(error))
+    })
+  })
+}
+
+# The dates of the parts, if each has one of its own.
+own_times <- function(parts) {
+  times <- lapply(parts, `[[`, "time")
+  alike <- all(lengths(times) == 1) && length(unique(lapply(times, class))) == 1
+  if (alike && !anyDuplicated(times)) do.call(c, times)
 }
 
 write_list <- function(template, values) {
@@ -53,6 +73,7 @@ stack_layouts <- function(parts, last) {
     extent = c(vapply(pools, `[[`, 1L, "extent"), length(parts)),
     labels = parts[[1]]$labels, pooled = pooled, unordered = pooled,
     stations = parts[[1]]$stations, crs = parts[[1]]$crs,
+    unit = if (length(unique(lapply(parts, `[[`, "unit"))) == 1) parts[[1]]$unit,
     index = if (length(pooled) > 0) {
       c(Map(stack_index, pools, modes, list(parts)), list(rep(seq_along(parts), counts)))
     }
@@ -84,9 +105,15 @@ pool_levels <- function(levels, extents, mode) {
     )
   }
   if (length(unique(lapply(levels, is.character))) > 1) levels <- lapply(levels, label_text)
-  union <- unique(do.call(c, unname(levels)))
+  if (length(unique(lapply(levels, level_type))) > 1) {
+    abort("The elements of `x` mix numbers, dates or times along mode ", mode, ". Use one type.")
+  }
+  union <- do.call(c, unname(levels))
+  union <- union[!duplicated(union)]
   list(levels = union, extent = length(union), differs = TRUE)
 }
+
+level_type <- function(levels) if (is.numeric(levels)) "numeric" else class(levels)
 
 # The level of every stacked value along one mode.
 stack_index <- function(pool, mode, parts) {
@@ -94,7 +121,8 @@ stack_index <- function(pool, mode, parts) {
     own <- part$levels[[mode]]
     position <- seq_len(pool$extent)
     if (pool$differs) {
-      position <- match(if (is.character(pool$levels)) label_text(own) else own, pool$levels)
+      if (is.character(pool$levels)) own <- label_text(own)
+      position <- match(as.vector(own), as.vector(pool$levels))
     }
     position[slice.index(array(0L, part$extent), mode)]
   }))

@@ -3,11 +3,11 @@
 read_long <- function(x, value, modes) {
   value <- value_column(x, value, modes)
   guessed <- is.null(modes)
-  modes <- if (guessed) setdiff(used_columns(x), value) else column_index(x, modes, "modes")
+  modes <- if (guessed) setdiff(default_modes(x), value) else column_index(x, modes, "modes")
   if (length(modes) == 0 || value %in% modes) {
     abort("`modes` must give at least one column of `x`, and not the column `value`.")
   }
-  observed <- x[[value]]
+  observed <- plain_numbers(x[[value]])
   check_column(x, value)
   check_numbers(observed, paste("Column", quote_names(names(x)[value])))
   geometry <- Find(function(j) inherits(x[[j]], "sfc"), modes)
@@ -42,8 +42,16 @@ mode_columns <- function(x, modes, geometry) {
 
 write_long <- function(template, values) {
   x <- template$table
-  x[[template$value]] <- write_array(attributes(x[[template$value]]), values)
-  x
+  set_columns(x, template$value, list(write_array(attributes(x[[template$value]]), values)))
+}
+
+# A tsibble says itself which columns address its rows.
+default_modes <- function(x) {
+  if (!inherits(x, "tbl_ts")) {
+    return(used_columns(x))
+  }
+  check_installed("tsibble", "to read a tsibble")
+  which(names(x) %in% c(tsibble::key_vars(x), tsibble::index_var(x)))
 }
 
 default_value <- function(x) which(names(x) %in% c("value", "Value", "Freq"))
@@ -53,6 +61,7 @@ value_column <- function(x, value, modes) {
     if (length(value) != 1) abort("`value` must give one column, not ", describe_value(value), ".")
     return(column_index(x, value, "value"))
   }
+  if (inherits(x, "tbl_ts")) modes <- modes %||% default_modes(x)
   left <- setdiff(which(!vapply(x, inherits, NA, "sfc")), column_index(x, modes, "modes"))
   if (length(left) != 1) left <- intersect(left, default_value(x))
   if (length(left) != 1) abort_unknown_table(x)
@@ -74,7 +83,7 @@ check_column <- function(x, j) {
 
 # A column's distinct entries, in an order that depends on neither the rows nor the locale.
 index_column <- function(column, name, observed) {
-  if (inherits(column, "POSIXlt")) column <- as.POSIXct(column)
+  column <- plain_levels(column)
   levels <- column[!duplicated(column) & !is.na(column)]
   if (is.character(levels) || is.factor(levels)) levels <- levels[nzchar(trim(levels))]
   levels <- levels[order(if (is.character(levels)) enc2utf8(levels) else levels, method = "radix")]

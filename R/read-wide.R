@@ -8,7 +8,7 @@ table_form <- function(x, value, modes) {
     )
   }
   long <- !is.null(value) || length(default_value(x)) > 0 || names_columns(modes, x)
-  if (long || inherits(x, "sf")) {
+  if (long || inherits(x, c("sf", "tbl_ts"))) {
     return("long")
   }
   if (!has_row_column(x) && !is_labelled_matrix(x)) abort_unknown_table(x)
@@ -23,7 +23,8 @@ abort_unknown_table <- function(x) {
   abort(
     "It is not clear how to read the table `x`, whose columns are ", quote_names(names(x)), ". ",
     "If it has a row per observation, give the column of measurements as `value`. ",
-    "If it is a matrix, read it with read.csv(file, row.names = 1), or pass as.matrix(x)."
+    "If it is a matrix whose first column names the rows, read it with ",
+    "read.csv(file, row.names = 1). If every column holds measurements, pass as.matrix(x)."
   )
 }
 
@@ -74,10 +75,10 @@ read_wide <- function(x) {
   }
   levels <- list(row.names(x), names(x)[inner])
   if (has_row_column(x)) {
-    levels[[1]] <- if (is.factor(x[[1]])) as.character(x[[1]]) else x[[1]]
+    levels[[1]] <- if (is.factor(x[[1]])) as.character(x[[1]]) else plain_levels(x[[1]])
     if (!is_blank_name(names(x)[1])) names(levels) <- c(names(x)[1], "")
   }
-  new_layout(unlist(.subset(x, inner), use.names = FALSE), levels,
+  new_layout(unlist(lapply(.subset(x, inner), plain_numbers), use.names = FALSE), levels,
     template = list(table = x, inner = inner),
     shape = list(c(nrow(x), length(inner)), lapply(levels, label_text))
   )
@@ -86,6 +87,6 @@ read_wide <- function(x) {
 write_wide <- function(template, values) {
   x <- template$table
   column <- rep(seq_along(template$inner), each = nrow(x))
-  x[template$inner] <- unname(split(as.vector(values), column))
-  x
+  own <- lapply(.subset(x, template$inner), attributes)
+  set_columns(x, template$inner, Map(write_array, own, split(as.vector(values), column)))
 }

@@ -8,7 +8,8 @@ over_chunks <- function(source, steps, job = NULL, groups = as.list(seq_along(so
     work$progress <- progressr::progressor(length(source$chunks))
   }
   all <- seq_along(groups)
-  if (!requireNamespace("future", quietly = TRUE)) {
+  # A sequential future would only add its limit on sizes, and take an interrupt for a failure.
+  if (!requireNamespace("future", quietly = TRUE) || inherits(future::plan(), "sequential")) {
     return(run_batch(all, work))
   }
   workers <- min(future::nbrOfWorkers(), length(groups), 1000)
@@ -74,11 +75,15 @@ run_futures <- function(batches, work) {
   result
 }
 
-# The global variables and packages that the user's functions refer to. Our own objects are put
-# into the call itself, where their names cannot clash with these.
+# The global variables and packages that the user's functions refer to, also through the functions
+# that they enclose. What they enclose travels with them, and our own objects are put into the call
+# itself, so neither can take the place of a global of the same name.
 reader_needs <- function(source) {
   functions <- list2env(list(.std_read = source$read, .std_weights = source$weights))
-  future::getGlobalsAndPackages(quote(c(.std_read, .std_weights)), functions, locals = FALSE)
+  both <- quote(c(.std_read, .std_weights))
+  needs <- future::getGlobalsAndPackages(both, functions, maxSize = Inf)
+  global <- Filter(function(name) exists(name, globalenv()), as.character(names(needs$globals)))
+  list(globals = mget(global, globalenv(), inherits = TRUE), packages = needs$packages)
 }
 
 describe_chunks <- function(chunks, positions) {

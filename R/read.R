@@ -10,7 +10,9 @@
 #' | `x` | Its modes |
 #' |---|---|
 #' | A numeric, integer or logical array, matrix or vector; a `table`, `xtabs` or `ts` | Its own |
+#' | A `zoo` or `xts` series | `time`, and for several columns `series` |
 #' | A long table, with a row per observation | The columns in `modes` |
+#' | A `tsibble` | Its index and its keys |
 #' | A wide table | Rows, then columns |
 #' | A list of matrices, arrays, vectors or wide tables | Those of an element, then `sample` |
 #' | rTensor's `Tensor` | Those of its array |
@@ -24,7 +26,8 @@
 #' | albatross's `feem` and `feemcube` | The same |
 #'
 #' [std_impute()] gives each of these back in its own class. [predict()], [fitted()] and
-#' [residuals()] give one value per row for a long table, and otherwise an array.
+#' [residuals()] give one value per row for a long table, and otherwise an array. Other classes,
+#' and lists with a class of their own, are refused by name.
 #'
 #' A data frame is **long** if you give `value` or name columns in `modes`, or if it has a column
 #' called `value`, `Value` or `Freq`. Rows may come in any order, and cells that no row mentions
@@ -37,7 +40,8 @@
 #' some rows of a long table is refused: pass `as.matrix(x)`.
 #'
 #' The elements of a **list** may differ in their dimnames. They are then placed on the union of
-#' their coordinates, without rounding or interpolation.
+#' their coordinates, without rounding or interpolation. Dated rasters of one layer, as chunks or
+#' in a list without names, are stacked along `time`.
 #'
 #' An **`fd`** object is evaluated on an even grid of at least 101 points that resolves its basis,
 #' and results are projected back on that basis. If the elements of a **`multiFunData`** have
@@ -72,8 +76,11 @@
 #' | Levels | Reading |
 #' |---|---|
 #' | Numbers, `Date`, `POSIXct`, `difftime` | Coordinates |
+#' | zoo's `yearmon` and `yearqtr`; tsibble's months, quarters and weeks | Years; dates |
+#' | Times in a climate model's calendar, from CFtime | Its days since 1970-01-01 |
 #' | `"252.5"`; `"X252.5"`, as `read.csv()` leaves it; `"252.5 nm"`, with one unit | Numbers |
 #' | `"2024-01"`, `"2024-01-31"`, `"2024-01-31 12:00"`, `"X2024.01.31"` | Dates or clock times |
+#' | `"2024-01-31T12:00:00+01:00"`, `"2024-01-31 12:00Z"` | Instants |
 #' | Codes with leading zeros, such as `"028468"`, unless evenly spaced | Labels |
 #' | Whole numbers in a mode called `id`, `subject`, `station` or the like | Labels |
 #' | Any other text | Labels |
@@ -83,6 +90,7 @@
 #' cure for the levels that are refused:
 #'
 #' * irregular whole numbers of five to nine digits, which may be station numbers or dates;
+#' * text or 64-bit integers of fifteen digits or more;
 #' * numbers among which a few levels are something else, such as `"Total"`;
 #' * decimal commas, and dates that do not start with the year;
 #' * names from which `read.csv()` has removed too much: `X.5` where both -5 and .5 would fit the
@@ -111,6 +119,14 @@
 #' and so is a code such as -9999, though [std_cv()] sets a few such values aside. Set them to `NA`
 #' to have them filled. Infinite values are refused, as is an `x`
 #' without an observed value.
+#'
+#' @section Units:
+#'
+#' Coordinates that are `difftime` or `units` objects give their mode a unit. Those of later
+#' elements or chunks, and of `newdata` and `grid`, are converted to it, and bare numbers in the
+#' last two are taken to be in it. The values of chunks are converted to the unit of the first,
+#' which costs one more reading of each. Elements of a list that hold one quantity in different
+#' units are refused, as are elements or chunks in different coordinate reference systems.
 #'
 #' @section Arguments with a value per cell:
 #'

@@ -57,7 +57,9 @@ cause and the cure.
 \tabular{ll}{
    \code{x} \tab Its modes \cr
    A numeric, integer or logical array, matrix or vector; a \code{table}, \code{xtabs} or \code{ts} \tab Its own \cr
+   A \code{zoo} or \code{xts} series \tab \code{time}, and for several columns \code{series} \cr
    A long table, with a row per observation \tab The columns in \code{modes} \cr
+   A \code{tsibble} \tab Its index and its keys \cr
    A wide table \tab Rows, then columns \cr
    A list of matrices, arrays, vectors or wide tables \tab Those of an element, then \code{sample} \cr
    rTensor's \code{Tensor} \tab Those of its array \cr
@@ -73,7 +75,8 @@ cause and the cure.
 
 
 \code{\link[=std_impute]{std_impute()}} gives each of these back in its own class. \code{\link[=predict]{predict()}}, \code{\link[=fitted]{fitted()}} and
-\code{\link[=residuals]{residuals()}} give one value per row for a long table, and otherwise an array.
+\code{\link[=residuals]{residuals()}} give one value per row for a long table, and otherwise an array. Other classes,
+and lists with a class of their own, are refused by name.
 
 A data frame is \strong{long} if you give \code{value} or name columns in \code{modes}, or if it has a column
 called \code{value}, \code{Value} or \code{Freq}. Rows may come in any order, and cells that no row mentions
@@ -86,7 +89,8 @@ first column holds them and the names of the others are coordinates. One that co
 some rows of a long table is refused: pass \code{as.matrix(x)}.
 
 The elements of a \strong{list} may differ in their dimnames. They are then placed on the union of
-their coordinates, without rounding or interpolation.
+their coordinates, without rounding or interpolation. Dated rasters of one layer, as chunks or
+in a list without names, are stacked along \code{time}.
 
 An \strong{\code{fd}} object is evaluated on an even grid of at least 101 points that resolves its basis,
 and results are projected back on that basis. If the elements of a \strong{\code{multiFunData}} have
@@ -123,8 +127,11 @@ be unevenly spaced, but an array may not have one twice. A mode without dimnames
 1, 2, 3, ... Factors and logical columns are labels. Other columns, and dimnames, are read so:\tabular{ll}{
    Levels \tab Reading \cr
    Numbers, \code{Date}, \code{POSIXct}, \code{difftime} \tab Coordinates \cr
+   zoo's \code{yearmon} and \code{yearqtr}; tsibble's months, quarters and weeks \tab Years; dates \cr
+   Times in a climate model's calendar, from CFtime \tab Its days since 1970-01-01 \cr
    \code{"252.5"}; \code{"X252.5"}, as \code{read.csv()} leaves it; \code{"252.5 nm"}, with one unit \tab Numbers \cr
    \code{"2024-01"}, \code{"2024-01-31"}, \code{"2024-01-31 12:00"}, \code{"X2024.01.31"} \tab Dates or clock times \cr
+   \code{"2024-01-31T12:00:00+01:00"}, \code{"2024-01-31 12:00Z"} \tab Instants \cr
    Codes with leading zeros, such as \code{"028468"}, unless evenly spaced \tab Labels \cr
    Whole numbers in a mode called \code{id}, \code{subject}, \code{station} or the like \tab Labels \cr
    Any other text \tab Labels \cr
@@ -136,6 +143,7 @@ that such a mode is not smooth. \code{labels} and \code{coords} overrule all of 
 cure for the levels that are refused:
 \itemize{
 \item irregular whole numbers of five to nine digits, which may be station numbers or dates;
+\item text or 64-bit integers of fifteen digits or more;
 \item numbers among which a few levels are something else, such as \code{"Total"};
 \item decimal commas, and dates that do not start with the year;
 \item names from which \code{read.csv()} has removed too much: \code{X.5} where both -5 and .5 would fit the
@@ -169,6 +177,16 @@ points, for stations or for a raster. It is transformed to the reference system 
 and so is a code such as -9999, though \code{\link[=std_cv]{std_cv()}} sets a few such values aside. Set them to \code{NA}
 to have them filled. Infinite values are refused, as is an \code{x}
 without an observed value.
+}
+
+\section{Units}{
+
+
+Coordinates that are \code{difftime} or \code{units} objects give their mode a unit. Those of later
+elements or chunks, and of \code{newdata} and \code{grid}, are converted to it, and bare numbers in the
+last two are taken to be in it. The values of chunks are converted to the unit of the first,
+which costs one more reading of each. Elements of a list that hold one quantity in different
+units are refused, as are elements or chunks in different coordinate reference systems.
 }
 
 \section{Arguments with a value per cell}{

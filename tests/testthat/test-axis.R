@@ -140,3 +140,23 @@ test_that("a grid moves only the modes it names", {
   expect_identical(moved$s, data$axes$s)
   expect_error(locate_grid(data, list(s = numeric())), "empty")
 })
+
+test_that("times with an offset from UTC are instants, also as the clocks change", {
+  times <- as.POSIXct("2023-10-28 22:00", tz = "UTC") + 3600 * 0:4
+  for (zone in c("Europe/Berlin", "America/St_Johns")) {
+    text <- format(times, "%Y-%m-%dT%H:%M:%S%z", tz = zone)
+    for (spelt in list(text, sub("(..)$", ":\\1", text), sub("T(.{8})", " \\1 ", text))) {
+      axis <- axis_of(spelt)
+      expect_equal(axis$values, times)
+      expect_identical(axis_coords(axis, as.POSIXlt(times, zone), "a"), axis$coords)
+      expect_identical(axis_coords(axis, spelt, "a"), axis$coords)
+    }
+  }
+  expect_equal(axis_of(c("2023-10-29 00:00+02", "2023-10-28 23:00 UTC"))$values, times[1:2])
+  expect_error(axis_of(c("2023-10-29 00:00+02", "2023-10-29 01:00")), "no time zone")
+  expect_error(axis_of(make.names(text)), "sign of its offset")
+})
+
+test_that("typeset spaces and minus signs are read as plain ones", {
+  expect_equal(axis_of(c("\u22125\u00a0nm", "\u22122 nm", "1\u202fnm"))$coords, c(-5, -2, 1))
+})

@@ -135,3 +135,40 @@ test_that("NetCDF files are fitted and tuned on a cluster of two workers", {
   fatal <- function(path) if (path == files[2]) quit("no") else read_netcdf(files[1])
   expect_error(std_data(files, read = fatal), "worker failed at chunk 2 .*from-4.nc")
 })
+
+test_that("without a plan, future's limit on sizes does not apply", {
+  skip_if_not_installed("future")
+  withr::local_options(future.globals.maxSize = 1000)
+  x <- named_cube()
+  data <- std_data(1:12, read = function(i) x[, , i, drop = FALSE])
+  expect_equal(observed_count(data), sum(!is.na(x)))
+})
+
+test_that("the vignette's reader places NetCDF files that each have their own origin", {
+  skip_if_not_installed("ncdf4")
+  skip_if_not_installed("CFtime", "1.5.0")
+  # The first is in a checkout, and the second in a package that was built with its vignettes.
+  built <- system.file("doc", "large.Rmd", package = "smoothtucker")
+  paths <- c(test_path("..", "..", "vignettes", "large.Rmd"), built)
+  skip_if_not(any(file.exists(paths)), "the vignette is not at hand")
+  lines <- readLines(paths[file.exists(paths)][1])
+  lines <- lines[grep("^read_sst <- ", lines):length(lines)]
+  read_sst <- eval(str2expression(lines[seq_len(match("}", lines))]))
+
+  folder <- withr::local_tempdir()
+  write_month <- function(month, day, calendar) {
+    origin <- paste0("days since 2020-", month, "-01")
+    time <- ncdf4::ncdim_def("time", origin, day, calendar = calendar)
+    sst <- ncdf4::ncvar_def("sst", "K", list(ncdf4::ncdim_def("lon", "degrees_east", 1:4), time))
+    file <- ncdf4::nc_create(file.path(folder, month), sst)
+    ncdf4::ncvar_put(file, sst, 1:4)
+    ncdf4::nc_close(file)
+    file$filename
+  }
+  days <- function(calendar) {
+    files <- Map(write_month, c("01", "02", "04"), c(15.5, 14.5, 15), calendar)
+    std_data(files, read = read_sst)$axes$time$coords
+  }
+  expect_equal(days(NA), c(15.5, 45.5, 106))
+  expect_equal(days("360_day"), c(15.5, 44.5, 105))
+})

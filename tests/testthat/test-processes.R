@@ -105,3 +105,34 @@ test_that("running out of memory among the threads is an error that leaves R usa
   expect_s3_class(result$failure, "std::bad_alloc")
   expect_identical(result$after, result$before)
 })
+
+test_that("an interrupt while chunks are read stays an interrupt", {
+  skip_on_os("windows")
+  skip_without_child()
+  interrupted <- function() {
+    read <- function(i) {
+      tools::pskill(Sys.getpid(), tools::SIGINT)
+      Sys.sleep(5)
+    }
+    tryCatch(smoothtucker::std_data(1:2, read = read), interrupt = function(condition) "stopped")
+  }
+  expect_identical(callr::r(interrupted), "stopped")
+})
+
+test_that("workers get the globals of a reader that a factory made", {
+  skip_on_cran()
+  skip_if_not_installed("future")
+  skip_without_child()
+  script <- quote({
+    size <- 2
+    load_day <- function(day) data.frame(day = day, value = size)
+    scaled <- function(read, size) {
+      force(read)
+      force(size)
+      function(day) transform(read(day), value = size * value)
+    }
+    future::plan(future::multisession, workers = 2)
+    smoothtucker::std_data(1:4, read = scaled(function(day) load_day(day), 10))$source$mean
+  })
+  expect_equal(callr::r(function(script) eval(script, globalenv()), list(script)), 20)
+})
