@@ -30,6 +30,10 @@
 #' @param draws `NULL`, or a whole number of completed data sets to draw, as
 #'   [simulate()][simulate.std_fit()] does.
 #' @param seed A whole number for those draws, or `NULL` to use R's random number stream.
+#' @param max_gap `NULL`, or a number: the longest run of missing values to fill. A longer run stays
+#'   `NA` throughout. Runs lie along the only ordered mode, or else along the only one of dates or
+#'   called `time`. To choose, give numbers by mode, as in `c(day = 3)`. They count the input's own
+#'   values, so not the rows that a table lacks.
 #' @return An object like the `x` that was fitted or, with `draws`, a list of them.
 #' @seealso [std_data()] for the forms of input.
 #' @examples
@@ -46,7 +50,7 @@
 #' c(slope = mean(slopes[1, ]), se = sqrt(mean(slopes[2, ]^2) + 1.05 * var(slopes[1, ])))
 #' @export
 std_impute <- function(fit, replace = c("missing", "all"), what = c("fit", "se", "lwr", "upr"),
-                       level = 0.95, draws = NULL, seed = NULL) {
+                       level = 0.95, draws = NULL, seed = NULL, max_gap = NULL) {
   everywhere <- check_choice(replace, c("missing", "all"), "replace") == "all"
   what <- check_choice(what, c("fit", "se", "lwr", "upr"), "what")
   check_level(level)
@@ -55,16 +59,17 @@ std_impute <- function(fit, replace = c("missing", "all"), what = c("fit", "se",
   object <- fit
   fit <- as_fit(object)
   own <- own_sites(fit$data)
+  open <- if (!is.null(max_gap)) long_gaps(fit$data, gap_limits(max_gap, fit$data$axes))
   sites <- locate_sites(fit, own$at, own$crossed)
   warn_unknown(fit, sites)
   if (!is.null(draws)) {
     drawn <- with_seed(seed, draw_at_sites(object, sites, draws))
-    return(lapply(drawn, function(draw) fill_input(fit$data, draw, everywhere)))
+    return(lapply(drawn, function(draw) fill_input(fit$data, draw, everywhere, open = open)))
   }
   if (what == "se") what <- if (everywhere) "se.fit" else "se"
   interval <- if (everywhere) "confidence" else "prediction"
   if (!what %in% c("lwr", "upr")) interval <- "none"
   wanted <- list(interval = interval, level = level, errors = intersect(what, c("se", "se.fit")))
   found <- fit_with_errors(object, sites, integer(length(sites$at)), wanted)[[what]]
-  fill_input(fit$data, found, everywhere, exact = what == "se")
+  fill_input(fit$data, found, everywhere, exact = what == "se", open = open)
 }

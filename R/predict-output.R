@@ -20,15 +20,18 @@ observed_output <- function(data) {
   if (is_long(data)) data$source$observed else shape_output(data, holding(data)$piece(data)$values)
 }
 
-# The input again, with the values `fitted` at own_sites() in its gaps or `everywhere`. If they
-# are errors, the observed values are `exact`, and get 0.
-fill_input <- function(data, fitted, everywhere = FALSE, exact = FALSE) {
-  source <- data$source
+# The input's values in its own order, with NA in its gaps.
+input_values <- function(data) data$source$observed %||% by_observation(data, data$values)
+
+# The input again, with the values `fitted` at own_sites() in its gaps or `everywhere`, but for
+# those left `open`. If they are errors, the observed values are `exact`, and get 0.
+fill_input <- function(data, fitted, everywhere = FALSE, exact = FALSE, open = NULL) {
   values <- by_observation(data, fitted)
   if (!everywhere) {
-    observed <- source$observed %||% by_observation(data, data$values)
+    observed <- input_values(data)
     gaps <- which(is.na(observed))
     values <- replace(if (exact) 0 * observed else observed, gaps, values[gaps])
   }
-  write_form(source$form, source$template, values)
+  if (length(open) > 0) values[open] <- NA
+  write_form(data$source$form, data$source$template, values)
 }

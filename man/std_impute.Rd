@@ -10,7 +10,8 @@ std_impute(
   what = c("fit", "se", "lwr", "upr"),
   level = 0.95,
   draws = NULL,
-  seed = NULL
+  seed = NULL,
+  max_gap = NULL
 )
 }
 \arguments{
@@ -30,6 +31,11 @@ the underlying function. See \link{std_intervals}.}
 \link[=simulate.std_fit]{simulate()} does.}
 
 \item{seed}{A whole number for those draws, or \code{NULL} to use R's random number stream.}
+
+\item{max_gap}{\code{NULL}, or a number: the longest run of missing values to fill. A longer run stays
+\code{NA} throughout. Runs lie along the only ordered mode, or else along the only one of dates or
+called \code{time}. To choose, give numbers by mode, as in \code{c(day = 3)}. They count the input's own
+values, so not the rows that a table lacks.}
 }
 \value{
 An object like the \code{x} that was fitted or, with \code{draws}, a list of them.
