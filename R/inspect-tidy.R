@@ -20,6 +20,10 @@ generics::augment
 #'   Otherwise must be empty.
 #' @param newdata A data frame or matrix with a column per mode. By default, the table that was
 #'   fitted, or a row for each cell of the array.
+#' @param data A data frame of the rows that were fitted, in their order and with any further
+#'   columns, to add the results to. `newdata` takes its place.
+#' @param conf.int,conf.level `FALSE`, and a number between 0 and 1, as broom's callers pass them.
+#'   Components have no intervals, so `TRUE` is refused.
 #' @return A data frame.
 #' * `tidy()`: `mode`, `component`, and then either `singular.value`, `variance` and `cumulative`,
 #'   or `level` (as text), `coordinate` (days for dates and times, `NA` for labels), `value` and
@@ -34,8 +38,13 @@ generics::augment
 #' glance(fit)
 #' head(augment(fit))
 #' @export
-tidy.std_fit <- function(x, what = c("components", "factors"), ...) {
+tidy.std_fit <- function(x, what = c("components", "factors"), ...,
+                         conf.int = FALSE, conf.level = 0.95) { # nolint: object_name_linter.
   check_dots_empty(...)
+  check_number(conf.level, "conf.level", min = 0, max = 1)
+  if (check_flag(conf.int, "conf.int")) {
+    abort("Components have no intervals. Fitted values do: `augment(interval = \"confidence\")`.")
+  }
   what <- check_choice(what, c("components", "factors"), "what")
   fit <- as_fit(x)
   parts <- decompose_fit(fit)
@@ -77,18 +86,38 @@ glance.std_fit <- function(x, ...) {
 
 #' @rdname tidy.std_fit
 #' @export
-augment.std_fit <- function(x, newdata = NULL, ...) {
-  data <- as_fit(x)$data
+augment.std_fit <- function(x, newdata = NULL, ..., data = NULL) {
+  own <- as_fit(x)$data
   unwanted <- intersect(...names(), c("grid", "deriv"))
   if (length(unwanted) > 0) abort("augment() takes no `", unwanted[1], "`. Use predict() for that.")
   estimate <- predict(x, newdata, ...)
   if (!is.list(estimate)) estimate <- list(fit = estimate)
-  rows <- newdata %||% observation_rows(data)
-  if (!is.data.frame(rows)) rows <- point_columns(rows, data$axes)
-  columns <- c(fit = ".fitted", lwr = ".lower", upr = ".upper", se.fit = ".se.fit")
-  rows[columns[names(estimate)]] <- lapply(estimate, as.vector)
-  if (is.null(newdata)) rows$.resid <- as.vector(observed_output(data)) - rows$.fitted
-  rows
+  names <- c(fit = ".fitted", lwr = ".lower", upr = ".upper", se.fit = ".se.fit")
+  columns <- stats::setNames(lapply(estimate, as.vector), names[names(estimate)])
+  if (is.null(newdata)) columns$.resid <- as.vector(observed_output(own)) - columns$.fitted
+  rows <- newdata %||% fitted_rows(own, data)
+  if (!is.data.frame(rows)) rows <- point_columns(rows, own$axes)
+  set_columns(rows, names(columns), columns)
+}
+
+# The user's, if they are `given`. Rows that were sorted since would get the results of others.
+fitted_rows <- function(data, given) {
+  rows <- observation_rows(data)
+  if (is.null(given)) {
+    return(rows)
+  }
+  if (!is.data.frame(given) || nrow(given) != nrow(rows)) {
+    abort("`data` must be a data frame of the ", nrow(rows), " rows that were fitted.")
+  }
+  for (name in intersect(intersect(names(given), names(rows)), locating_columns(data$axes))) {
+    if (!identical(as.character(given[[name]]), as.character(rows[[name]]))) {
+      abort(
+        "Column ", quote_names(name), " of `data` is not as it was fitted. Pass other rows, or ",
+        "rows in another order, as `newdata`."
+      )
+    }
+  }
+  given
 }
 
 observation_rows <- function(data) {

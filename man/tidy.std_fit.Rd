@@ -6,11 +6,17 @@
 \alias{augment.std_fit}
 \title{A fit as data frames}
 \usage{
-\method{tidy}{std_fit}(x, what = c("components", "factors"), ...)
+\method{tidy}{std_fit}(
+  x,
+  what = c("components", "factors"),
+  ...,
+  conf.int = FALSE,
+  conf.level = 0.95
+)
 
 \method{glance}{std_fit}(x, ...)
 
-\method{augment}{std_fit}(x, newdata = NULL, ...)
+\method{augment}{std_fit}(x, newdata = NULL, ..., data = NULL)
 }
 \arguments{
 \item{x}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
@@ -22,8 +28,14 @@ entry of each factor. Both describe \code{\link[=std_tucker]{std_tucker()}}.}
 \link[=predict.std_fit]{predict()}.
 Otherwise must be empty.}
 
+\item{conf.int, conf.level}{\code{FALSE}, and a number between 0 and 1, as broom's callers pass them.
+Components have no intervals, so \code{TRUE} is refused.}
+
 \item{newdata}{A data frame or matrix with a column per mode. By default, the table that was
 fitted, or a row for each cell of the array.}
+
+\item{data}{A data frame of the rows that were fitted, in their order and with any further
+columns, to add the results to. \code{newdata} takes its place.}
 }
 \value{
 A data frame.

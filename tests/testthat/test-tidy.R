@@ -30,3 +30,14 @@ test_that("augment keeps each value with its coordinates", {
   expect_equal(glance(long)$nobs, sum(!is.na(table$value)))
   expect_equal(augment(long)[1:5], cbind(table, .fitted = predict(long, table)))
 })
+
+test_that("broom's arguments are taken", {
+  table <- long_table(small_spectrum())
+  long <- std_fit(table, 0.01, value = "y")
+  wider <- cbind(table, note = 1:30)
+  expect_equal(augment(long, data = wider), cbind(wider, augment(long)[c(".fitted", ".resid")]))
+  expect_error(augment(long, data = wider[-1, ]), "the 30 rows")
+  expect_error(augment(long, data = wider[30:1, ]), "\"emission\" of `data`.*`newdata`")
+  expect_identical(tidy(long, conf.int = FALSE, conf.level = 0.9), tidy(long))
+  expect_error(tidy(long, conf.int = TRUE), "no intervals")
+})
