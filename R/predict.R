@@ -15,7 +15,7 @@
 #'
 #' @param object A result of [std_fit()] or [std_cv()].
 #' @param newdata A data frame or matrix with a column per mode and a row per point. Its columns are
-#'   never crossed: use `grid` for that.
+#'   never crossed: use `grid` for that. A row that lacks a coordinate gives `NA`.
 #' @param ... Must be empty.
 #' @param grid A list, by mode name or position, of coordinates or labels. Modes that it leaves out
 #'   keep their own.
@@ -65,7 +65,7 @@ prediction_target <- function(data, newdata, grid) {
     abort("Give `newdata` (scattered points) or `grid` (coordinates to cross), not both.")
   }
   if (!is.null(newdata)) {
-    return(list(at = locate_points(data, newdata), crossed = FALSE, shape = identity))
+    return(points_target(data, newdata))
   }
   if (is.null(grid)) {
     return(c(own_sites(data), list(shape = function(x) shape_output(data, x))))

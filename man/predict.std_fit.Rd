@@ -31,7 +31,7 @@
 \item{object}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
 
 \item{newdata}{A data frame or matrix with a column per mode and a row per point. Its columns are
-never crossed: use \code{grid} for that.}
+never crossed: use \code{grid} for that. A row that lacks a coordinate gives \code{NA}.}
 
 \item{...}{Must be empty.}
 

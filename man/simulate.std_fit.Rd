@@ -18,7 +18,7 @@
 from that stream.}
 
 \item{newdata}{A data frame or matrix with a column per mode and a row per point. Its columns are
-never crossed: use \code{grid} for that.}
+never crossed: use \code{grid} for that. A row that lacks a coordinate gives \code{NA}.}
 
 \item{grid}{A list, by mode name or position, of coordinates or labels. Modes that it leaves out
 keep their own.}
