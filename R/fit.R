@@ -203,5 +203,5 @@ as_fit <- function(object) {
   if (fit$format > fit_format) {
     abort("This fit was saved by a later version of smoothtucker. Update the package to use it.")
   }
-  upgrade_fit(fit)
+  check_intact(upgrade_fit(fit))
 }

@@ -43,3 +43,16 @@ test_that("a fit in a later format is refused", {
   later <- replace(saved$cases$fit$object, "format", fit_format + 1L)
   expect_error(predict(later), "later version")
 })
+
+test_that("a fit whose parts no longer agree is refused, and the part is named", {
+  fit <- std_fit(small_spectrum(), 0.01)
+  spoilt <- list(
+    center = matrix(0, 1, 3), scale = 1:2, lower = NULL, upper = NA_real_, ranks = 1,
+    coefficients = fit$coefficients[-1, ], coefficients = NA * fit$coefficients,
+    basis = fit$basis[1], data = replace(fit$data, "values", list(diag(2)))
+  )
+  for (i in seq_along(spoilt)) {
+    damaged <- replace(fit, names(spoilt)[i], spoilt[i])
+    expect_error(predict(damaged), paste0("damaged: its `", names(spoilt)[i], "`"))
+  }
+})
