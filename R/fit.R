@@ -65,6 +65,7 @@
 #'   * `log_variance`, only on a log scale: see [std_search];
 #'   * `whole`: whether `center` was left unstated, so that [std_tucker()] includes it;
 #'   * `summarised`: whether the data were fitted through a summary (see [std_large]);
+#'   * `call`, for [update()];
 #'   * `format`: the version of this layout.
 #' @references Imaizumi, M. and Hayashi, K. (2017). Tensor decomposition with smoothness.
 #'   *Proceedings of the 34th International Conference on Machine Learning*, PMLR 70.
@@ -101,7 +102,7 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
   fit <- solve_settings(cleaned, settings, control, open_sizes(given))
   fit[c("lower", "upper")] <- terms[c("lower", "upper")]
   fit[c("data", "outliers", "whole")] <- list(loaded, as.integer(outliers), missing(center))
-  replace(with_log_variance(fit), "data", list(data))
+  replace(with_log_variance(fit), c("data", "call"), list(data, match.call()))
 }
 
 check_some_penalty <- function(lambda, mu) {

@@ -5,6 +5,10 @@
 #' @return `coef()` gives the coefficient array W, which belongs to the matrices of [std_bases()].
 #'   `fitted()` and `residuals()` give an array like the data, or a number per row of a table;
 #'   residuals are `NA` where nothing was observed. `nobs()` counts the observed cells or rows.
+#'
+#'   `sigma()` estimates the standard deviation of the noise, as the root mean square over the
+#'   observations. It comes from held-out errors (see [std_intervals]), because residuals understate
+#'   it. [update()] repeats the call that made a fit, with the changes that you give it.
 #' @examples
 #' fit <- std_fit(volcano, lambda = 0.01, basis = basis_cosine(12))
 #' dim(coef(fit))
@@ -14,7 +18,7 @@
 NULL
 
 #' @rdname std_fit-methods
-#' @importFrom stats coef fitted nobs predict residuals
+#' @importFrom stats coef fitted getCall nobs predict residuals sigma
 #' @export
 coef.std_fit <- function(object, ...) {
   check_dots_empty(...)
@@ -63,6 +67,37 @@ nobs.std_fit <- function(object, ...) {
   count <- if (is_long(data)) sum(!is.na(data$source$observed)) else observed_count(data)
   if (count <= .Machine$integer.max) as.integer(count) else count
 }
+
+#' @rdname std_fit-methods
+#' @export
+sigma.std_fit <- function(object, ...) {
+  check_dots_empty(...)
+  fit <- as_fit(object)
+  piece <- holding(fit$data)$piece(fitted_data(fit))
+  seen <- which(!is.na(piece$values))
+  if (length(seen) > most_noise_sites) seen <- with_seed(1, sample(seen, most_noise_sites))
+  sites <- locate_sites(fit, lapply(piece_sites(piece, seen)$at, as.double), crossed = FALSE)
+  wanted <- list(interval = "none", errors = c("se", "se.fit"))
+  errors <- fit_with_errors(object, sites, integer(length(sites$at)), wanted)
+  sqrt(mean(pmax(errors$se^2 - errors$se.fit^2, 0)))
+}
+
+# Enough to average the noise's variance over.
+most_noise_sites <- 2000
+
+#' @export
+getCall.std_fit <- function(x, ...) {
+  x[["call"]] %||% abort(
+    "This fit does not know the call that made it: it was saved by an earlier version, or is the ",
+    "`fit` inside a result of std_cv(). Call std_fit() or std_cv() again."
+  )
+}
+
+#' @export
+getCall.std_cv <- getCall.std_fit
+
+#' @export
+sigma.std_cv <- sigma.std_fit
 
 #' @export
 coef.std_cv <- coef.std_fit

@@ -24,6 +24,7 @@
 #'
 #'   * `fit`: the result of [std_fit()] with the chosen settings. Its `center` holds the local part,
 #'     if there is one, and its `basis` carries all that was learned;
+#'   * `call`, for [update()];
 #'   * `lambda`, `mu` and `adapt`: those that were chosen;
 #'   * `error`: the root mean square error to expect in the gaps, in the units of `x`, or `NA` if
 #'     there are too few observations to hold any out. With Huber's loss it leaves out the
@@ -69,7 +70,7 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
     adapt = adapt, given = given, center = center, scale = scale, terms = terms, folds = folds,
     seed = seed, defaults = defaults, control = control
   ))
-  tune_by_plan(data, plan)
+  replace(tune_by_plan(data, plan), "call", list(match.call()))
 }
 
 # Around tune(): gross values, spikes, the log scale, and the error to expect.

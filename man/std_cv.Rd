@@ -81,6 +81,7 @@ A list of class \code{"std_cv"}, which every method for a fit also takes. It hol
 \itemize{
 \item \code{fit}: the result of \code{\link[=std_fit]{std_fit()}} with the chosen settings. Its \code{center} holds the local part,
 if there is one, and its \code{basis} carries all that was learned;
+\item \code{call}, for \code{\link[=update]{update()}};
 \item \code{lambda}, \code{mu} and \code{adapt}: those that were chosen;
 \item \code{error}: the root mean square error to expect in the gaps, in the units of \code{x}, or \code{NA} if
 there are too few observations to hold any out. With Huber's loss it leaves out the

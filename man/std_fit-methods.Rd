@@ -6,6 +6,7 @@
 \alias{fitted.std_fit}
 \alias{residuals.std_fit}
 \alias{nobs.std_fit}
+\alias{sigma.std_fit}
 \title{Coefficients, fitted values and residuals}
 \usage{
 \method{coef}{std_fit}(object, ...)
@@ -15,6 +16,8 @@
 \method{residuals}{std_fit}(object, ...)
 
 \method{nobs}{std_fit}(object, ...)
+
+\method{sigma}{std_fit}(object, ...)
 }
 \arguments{
 \item{object}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
@@ -25,6 +28,10 @@
 \code{coef()} gives the coefficient array W, which belongs to the matrices of \code{\link[=std_bases]{std_bases()}}.
 \code{fitted()} and \code{residuals()} give an array like the data, or a number per row of a table;
 residuals are \code{NA} where nothing was observed. \code{nobs()} counts the observed cells or rows.
+
+\code{sigma()} estimates the standard deviation of the noise, as the root mean square over the
+observations. It comes from held-out errors (see \link{std_intervals}), because residuals understate
+it. \code{\link[=update]{update()}} repeats the call that made a fit, with the changes that you give it.
 }
 \description{
 Coefficients, fitted values and residuals

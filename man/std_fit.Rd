@@ -83,6 +83,7 @@ values that were set aside. Only \code{\link[=std_cv]{std_cv()}} and the bases t
 \item \code{log_variance}, only on a log scale: see \link{std_search};
 \item \code{whole}: whether \code{center} was left unstated, so that \code{\link[=std_tucker]{std_tucker()}} includes it;
 \item \code{summarised}: whether the data were fitted through a summary (see \link{std_large});
+\item \code{call}, for \code{\link[=update]{update()}};
 \item \code{format}: the version of this layout.
 }
 }
