@@ -2,7 +2,7 @@
 
 # A list by mode of the longest run to fill, NULL where there is no limit.
 gap_limits <- function(max_gap, axes) {
-  if (!is.numeric(max_gap) || length(max_gap) == 0 || anyNA(max_gap) || any(max_gap < 0)) {
+  if (!is.numeric(max_gap) || !isTRUE(length(max_gap) > 0 & all(max_gap >= 0))) {
     abort("`max_gap` must be NULL or numbers of at least 0, not ", describe_value(max_gap), ".")
   }
   if (length(max_gap) == 1 && is.null(names(max_gap))) names(max_gap) <- running_mode(axes)

@@ -2,7 +2,7 @@
 
 # `x` as an array with a dimension for each mode, of extent 1 where `x` does not vary.
 align_modes <- function(x, data, arg) {
-  x <- if (is.list(x) || isS4(x) || inherits(x, "zoo")) like_input(x, arg) else plain_numbers(x)
+  x <- like_input(x, arg)
   if (!is.numeric(x) && !is.logical(x)) {
     abort("`", arg, "` must be a numeric or logical array, not ", describe_value(x), ".")
   }
@@ -56,8 +56,11 @@ bare_array <- function(x, extent) {
 
 shape_vector <- function(x, extent) if (length(x) == prod(extent)) array(x, extent) else as.array(x)
 
-# A wide table, list or raster that stands for an argument, as an array.
+# An argument as plain numbers, also if it is a wide table, list, raster or series.
 like_input <- function(x, arg) {
+  if (!is.list(x) && !isS4(x) && !inherits(x, "zoo")) {
+    return(plain_numbers(x))
+  }
   tryCatch(observed_output(std_data(x)), error = function(error) {
     abort("`", arg, "` cannot be read as an array. ", conditionMessage(error))
   })

@@ -24,7 +24,7 @@ check_numbers <- function(x, what) {
   if (!is.character(x) && !is.factor(x)) {
     abort(what, " must hold numbers, not values of class ", quote_names(class(x[0])[1]), ".")
   }
-  text <- trim(unique(as.character(x)))
+  text <- erase("^[ \t]+|[ \t]+$", unique(as.character(x)))
   strays <- text[!is.na(text) & nzchar(text) & is.na(text_numbers(text))]
   abort(
     what, " must hold numbers, but it holds text",

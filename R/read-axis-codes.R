@@ -37,10 +37,12 @@ check_not_codes <- function(values, name) {
   }
   gaps <- sorted_gaps(values)
   if (length(gaps) > 1 && max(gaps) > 5 * min(gaps)) {
-    abort_ambiguous(
-      name, label_text(values), "could be identifiers, dates or coordinates",
+    cure <- if (all(values > 1e7 & values < 3e7)) {
       "Convert dates such as 20240131 with `as.Date(as.character(x), \"%Y%m%d\")`."
-    )
+    } else if (all(values < 1e5)) {
+      "Convert a spreadsheet's day numbers with `as.Date(x, origin = \"1899-12-30\")`."
+    }
+    abort_ambiguous(name, label_text(values), "could be identifiers, dates or coordinates", cure)
   }
 }
 

@@ -52,10 +52,14 @@ find_coords <- function(axis, values) {
   if (is_coordinate(values)) as.double(values) else rep(NA_real_, length(values))
 }
 
-# Numbers match labels that are numbers, and otherwise count the levels.
+# Numbers match labels that are numbers, and otherwise count the levels. Text need not have
+# the spaces that a file left around a label.
 label_positions <- function(labels, values) {
   if (!is.numeric(values)) {
-    return(match(as.character(values), labels))
+    position <- match(as.character(values), labels)
+    lost <- which(is.na(position))
+    if (length(lost) > 0) position[lost] <- match(trim(values[lost]), trim(labels))
+    return(position)
   }
   numbers <- text_numbers(drop_name_prefix(labels))
   if (all(is.na(numbers))) match(values, seq_along(labels)) else match(signif(values, 15), numbers)

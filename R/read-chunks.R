@@ -44,7 +44,9 @@ check_chunk_arguments <- function(source) {
 }
 
 survey_axes <- function(survey, source) {
-  layout <- new_layout(NULL, survey$levels, labels = survey$labels)
+  layout <- new_layout(NULL, survey$levels,
+    labels = survey$labels, stations = survey$frame$stations, crs = survey$frame$crs
+  )
   axes <- layout_axes(layout, !survey$crossed, source$labels, source$coords)
   lapply(Filter(Negate(is_ordered), axes), check_spelling)
   text <- which(!survey$crossed & vapply(survey$levels, is.character, NA))

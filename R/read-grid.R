@@ -6,7 +6,7 @@
 #   time      the date of an input that has no mode for it
 #   template  what the form's writer needs to rebuild the input
 #   labels    positions of the modes that are labels whatever their levels say
-#   stations  the `mode` that is one of stations, if any, and their `places`
+#   stations  the `mode` that is one of stations, if any, their `places` and their `units`
 #   crs       the reference system of its places, as text
 #   geometry  the column of a long table that holds its places as points
 #   index     NULL if `observed` is the whole grid, else per mode the level of each value
@@ -55,7 +55,9 @@ layout_axes <- function(layout, column, labels, coords) {
   settled <- c(layout$labels, settled_modes(stubs, labels, coords))
   Map(function(name, levels, extent, mode) {
     if (mode %in% layout$stations$mode) {
-      return(station_axis(name, levels, layout$stations$places, layout$crs))
+      axis <- station_axis(name, levels, layout$stations$places, layout$crs)
+      axis$place_units <- unlist(layout$stations$units)
+      return(axis)
     }
     if (mode %in% settled) {
       return(label_axis(name, levels %||% seq_len(extent)))

@@ -34,6 +34,7 @@ with_stations <- function(layout, labels = NULL, coords = NULL, surveys = FALSE)
   levels <- asplit(arrayInd(distinct, layout$extent[pair]), 2)
   places <- do.call(cbind, Map(function(x, i) as.double(x)[i], layout$levels[pair], levels))
   first <- min(pair)
+  stations <- list(mode = first, places = places, units = lapply(layout$levels[pair], unit_of))
   joined <- function(x, value) replace(x, first, list(value))[-max(pair)]
   names(layout$levels)[first] <- utils::tail(make.unique(c(names(layout$levels), "site")), 1)
   layout$levels <- joined(layout$levels, paste(label_text(places[, 1]), label_text(places[, 2])))
@@ -41,7 +42,7 @@ with_stations <- function(layout, labels = NULL, coords = NULL, surveys = FALSE)
   names(layout$index) <- names(layout$levels)
   layout[c("extent", "pooled", "unordered", "labels", "stations")] <- list(
     unname(lengths(layout$levels)), seq_along(layout$levels),
-    which(vapply(layout$levels, is.character, NA)), first, list(mode = first, places = places)
+    which(vapply(layout$levels, is.character, NA)), first, stations
   )
   layout
 }

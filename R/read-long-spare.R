@@ -5,18 +5,25 @@ check_all_modes <- function(layout) {
   rows <- stats::complete.cases(layout$index)
   index <- lapply(layout$index[layout$extent > 1], `[`, rows)
   is_survey <- !is.null(layout$geometry) && any(layout$extent[layout$stations$mode] == sum(rows))
-  if (length(index) < 3 && !is_survey) {
+  if (length(index) < if (is_survey) 2 else 3) {
     return(invisible())
   }
   roles <- column_roles(layout)[names(index)]
-  kept <- gridded_columns(index, roles)
-  for (name in by_dispensability(index[kept], roles[kept])) {
-    subjects <- setdiff(kept[roles[kept] >= subject_role], name)
-    if (!is_survey) subjects <- subjects[entry_counts(index[subjects]) <= sum(rows) / 2]
-    is_trait <- !is.null(owner_of(name, index, subjects))
-    if (is_trait && !(is_survey && roles[[name]] == time_role)) kept <- setdiff(kept, name)
-  }
+  kept <- without_traits(index[gridded_columns(index, roles)], roles, is_survey)
   if (length(kept) < length(index)) abort_spare_columns(layout, index, kept, roles)
+}
+
+# The columns that are not constant within each subject. Subjects recur, but for the points of a
+# survey, each of which may have a time of its own.
+without_traits <- function(index, roles, is_survey) {
+  kept <- names(index)
+  recurs <- is_survey | entry_counts(index) <= length(index[[1]]) / 2
+  subjects <- kept[roles[kept] >= subject_role & recurs]
+  for (name in by_dispensability(index, roles[kept])) {
+    owner <- owner_of(name, index, setdiff(intersect(subjects, kept), name))
+    if (!is.null(owner) && !(is_survey && roles[[name]] == time_role)) kept <- setdiff(kept, name)
+  }
+  kept
 }
 
 # How much a column looks like a mode. Of two that say the same, the one that does less is spare.

@@ -5,7 +5,7 @@ locate_points <- function(data, newdata) {
   columns <- point_columns(newdata, data$axes)
   lapply(data$axes, function(axis) {
     if (asks_for_places(axis, names(columns))) {
-      return(locate_places(axis, columns, "newdata"))
+      return(locate_places(axis, in_place_units(columns, axis$place_units), "newdata"))
     }
     found <- which(names(columns) == axis$name)
     if (length(found) == 1) {
@@ -19,6 +19,14 @@ locate_points <- function(data, newdata) {
       quote_names(names(columns)), "."
     )
   })
+}
+
+in_place_units <- function(columns, units) {
+  for (name in intersect(names(units), names(columns))) {
+    what <- paste("Column", quote_names(name), "of `newdata`")
+    columns[[name]] <- as.vector(in_unit(columns[[name]], units[[name]], what))
+  }
+  columns
 }
 
 # The columns of a table that may say where its rows lie, or those that do if it has these `names`.
@@ -39,13 +47,14 @@ points_target <- function(data, newdata) {
   list(at = locate_points(data, columns), crossed = FALSE, shape = shape)
 }
 
-# Columns go by position only when nobody has named them.
 point_columns <- function(newdata, axes) {
   if (inherits(newdata, "sfc")) newdata <- sf::st_sf(newdata)
-  if (inherits(newdata, "sf")) {
-    return(with_point_columns(newdata, axes))
-  }
-  modes <- names(visible_axes(axes))
+  if (inherits(newdata, "sf")) newdata <- with_point_columns(newdata, axes)
+  named_columns(newdata, names(visible_axes(axes)))
+}
+
+# Columns go by position only when nobody has named them.
+named_columns <- function(newdata, modes) {
   if (length(modes) == 1 && is.atomic(newdata) && is.null(dim(newdata))) {
     newdata <- data.frame(V1 = newdata)
   }

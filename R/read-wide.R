@@ -44,8 +44,15 @@ used_columns <- function(x) {
 
 # The row names are in the first column, as in a tibble or when `row.names = 1` was left out.
 has_row_column <- function(x) {
-  !has_row_names(x) && ncol(x) > 2 && !anyDuplicated(x[[1]]) &&
-    !are_coordinate_names(names(x)[1]) && are_coordinate_names(names(x)[used_columns(x)[-1]])
+  !has_row_names(x) && ncol(x) > 2 && !are_coordinate_names(names(x)[1]) &&
+    are_coordinate_names(names(x)[used_columns(x)[-1]]) && !anyDuplicated(x[[1]][used_rows(x)])
+}
+
+# All but the rows that have neither a name in the first column nor a value.
+used_rows <- function(x) {
+  nameless <- which(is.na(x[[1]]) | !nzchar(trim(x[[1]])))
+  is_empty <- function(i) all(vapply(.subset(x, -1), function(column) is.na(column[i]), NA))
+  setdiff(seq_len(nrow(x)), Filter(is_empty, nameless))
 }
 
 # Row names alone prove nothing, since a long table gets them when rows are dropped or sorted.
@@ -73,20 +80,23 @@ read_wide <- function(x) {
     check_column(x, j)
     check_numbers(x[[j]], paste("Column", quote_names(names(x)[j])))
   }
+  rows <- if (has_row_column(x)) used_rows(x) else seq_len(nrow(x))
   levels <- list(row.names(x), names(x)[inner])
   if (has_row_column(x)) {
-    levels[[1]] <- if (is.factor(x[[1]])) as.character(x[[1]]) else plain_levels(x[[1]])
+    levels[[1]] <- (if (is.factor(x[[1]])) as.character(x[[1]]) else plain_levels(x[[1]]))[rows]
     if (!is_blank_name(names(x)[1])) names(levels) <- c(names(x)[1], "")
   }
-  new_layout(unlist(lapply(.subset(x, inner), plain_numbers), use.names = FALSE), levels,
-    template = list(table = x, inner = inner),
-    shape = list(c(nrow(x), length(inner)), lapply(levels, label_text))
+  columns <- lapply(.subset(x, inner), function(column) plain_numbers(column)[rows])
+  new_layout(unlist(columns, use.names = FALSE), levels,
+    template = list(table = x, inner = inner, blank = setdiff(seq_len(nrow(x)), rows)),
+    shape = list(c(length(rows), length(inner)), lapply(levels, label_text))
   )
 }
 
 write_wide <- function(template, values) {
   x <- template$table
-  column <- rep(seq_along(template$inner), each = nrow(x))
+  cells <- matrix(NA_real_, nrow(x), length(template$inner))
+  cells[setdiff(seq_len(nrow(x)), template$blank), ] <- values
   own <- lapply(.subset(x, template$inner), attributes)
-  set_columns(x, template$inner, Map(write_array, own, split(as.vector(values), column)))
+  set_columns(x, template$inner, Map(write_array, own, split(cells, col(cells))))
 }

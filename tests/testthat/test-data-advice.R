@@ -26,9 +26,10 @@ test_that("dates in another order are cured by stating their format", {
   cured <- as.POSIXct(text, "UTC", format = "%d/%m/%Y %H:%M")
   expect_same_grid(std_data(series(cured)), std_data(series(times)))
 
-  days <- c(20240130, 20240131, 20240201)
-  cured <- follow_advice(series(days), "as.Date", x = days)
-  expect_equal(diff(std_data(series(cured))$axes$t$coords), c(1, 1))
+  for (days in list(c(20240130, 20240131, 20240207), c(45321, 45322, 45329))) {
+    cured <- follow_advice(series(days), "as.Date", x = days)
+    expect_equal(std_data(series(cured))$axes$t$values, as.Date("2024-01-30") + c(0, 1, 8))
+  }
 })
 
 test_that("days that the calendar lacks are named, and can be counted instead", {

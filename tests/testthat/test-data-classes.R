@@ -118,3 +118,12 @@ test_that("a tsibble is read by its index and keys", {
   x$cost <- 6:1
   expect_same_grid(std_data(x, "sales"), data)
 })
+
+test_that("the places of stations keep their units", {
+  skip_if_not_installed("units")
+  table <- merge(data.frame(x = sin(1:9), y = cos(1:9)), data.frame(day = 1:3, value = 1))
+  table[1:2] <- lapply(table[1:2], units::set_units, "km", mode = "standard")
+  data <- std_data(table)
+  points <- data.frame(x = units::set_units(500, "m", mode = "standard"), y = 0.2, day = 1)
+  expect_equal(locate_points(data, points), locate_points(data, transform(points, x = 0.5)))
+})

@@ -58,6 +58,8 @@ test_that("a cube along points has a mode of stations", {
   filled <- std_impute(fit)
   expect_identical(stars::st_dimensions(filled), along)
   expect_identical(c(filled$value), replace(table$value, c(3, 40), fitted(fit)[c(3, 40)]))
+  chunks <- std_data(list(1:3, 4:6), read = function(days) cube[, , days])
+  expect_identical(chunks$axes$station$places, fit$data$axes$station$places)
   known <- transform(new[1:3, ], day = fit$data$axes$day$coords[1])
   expect_equal(predict(fit, sf::st_transform(as_points(known), 3035)), fitted(fit)[1:3])
 })

@@ -154,3 +154,16 @@ test_that("what is constant within a subject is offered as a covariate, never as
   named <- merge(data.frame(name = letters, lon = sin(1:26), lat = cos(1:26)), list(day = 1:4))
   expect_error(std_data(cbind(named, value = 1)), "`modes = c\\(\"lon\", \"lat\", \"day\"\\)`\\.$")
 })
+
+test_that("a wide table's blank rows are left out, and left blank", {
+  wide <- c("day,250,252.5,255", "2024-01-01,1,2,", "2024-01-03,4,5,6")
+  spaced <- utils::read.csv(text = c(append(wide, "  ,,,", 2), ",,,", ",,,"))
+  expect_same_grid(std_data(spaced), std_data(utils::read.csv(text = wide)))
+  expect_identical(mark_gaps(spaced)$X255, c(-1, NA, 6, NA, NA))
+})
+
+test_that("labels are found without the spaces that follow a file's separators", {
+  data <- std_data(utils::read.csv(text = c("t, site, value", "1, Pond, 2", "2, Inlet, 3")))
+  expect_identical(locate_points(data, data.frame(t = 1, site = "Pond"))$site, 2)
+  expect_error(std_data(c("\u22121", "2")), "holds text, such as")
+})
