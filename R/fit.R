@@ -102,7 +102,7 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
   fit <- solve_settings(cleaned, settings, control, open_sizes(given))
   fit[c("lower", "upper")] <- terms[c("lower", "upper")]
   fit[c("data", "outliers", "whole")] <- list(loaded, as.integer(outliers), missing(center))
-  replace(with_log_variance(fit), c("data", "call"), list(data, match.call()))
+  replace(with_log_variance(fit), c("data", "call"), list(data, kept_call(match.call())))
 }
 
 check_some_penalty <- function(lambda, mu) {

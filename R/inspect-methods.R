@@ -85,12 +85,20 @@ sigma.std_fit <- function(object, ...) {
 # Enough to average the noise's variance over.
 most_noise_sites <- 2000
 
+# A fit has its `control` already, and results that differ only in that are otherwise identical.
+kept_call <- function(call) {
+  call$control <- NULL
+  call
+}
+
 #' @export
 getCall.std_fit <- function(x, ...) {
-  x[["call"]] %||% abort(
+  call <- x[["call"]] %||% abort(
     "This fit does not know the call that made it: it was saved by an earlier version, or is the ",
     "`fit` inside a result of std_cv(). Call std_fit() or std_cv() again."
   )
+  call$control <- as_fit(x)$control
+  call
 }
 
 #' @export

@@ -70,7 +70,7 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
     adapt = adapt, given = given, center = center, scale = scale, terms = terms, folds = folds,
     seed = seed, defaults = defaults, control = control
   ))
-  replace(tune_by_plan(data, plan), "call", list(match.call()))
+  replace(tune_by_plan(data, plan), "call", list(kept_call(match.call())))
 }
 
 # Around tune(): gross values, spikes, the log scale, and the error to expect.

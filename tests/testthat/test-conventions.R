@@ -18,6 +18,8 @@ test_that("a row of newdata that lacks a coordinate gives NA", {
 test_that("update() fits again with the changes", {
   fields <- c("lambda", "center", "coefficients")
   expect_identical(update(fit, lambda = 0.1)[fields], std_fit(table, 0.1, value = "y")[fields])
+  loose <- update(fit, control = std_control(tol = 0.01))
+  expect_identical(update(loose, lambda = 0.1)$control, std_control(tol = 0.01))
   fewer <- table[1:20, ]
   expect_identical(update(fit, x = fewer)[fields], std_fit(fewer, 0.01, value = "y")[fields])
   cv <- std_cv(table, value = "y", adapt = 0)
