@@ -27,7 +27,7 @@ plain_levels <- function(x) {
     yearmon = ,
     yearqtr = as.double(unclass(x)),
     POSIXlt = as.POSIXct(x),
-    PCICt = as.double(unclass(x)) / seconds_per_day,
+    PCICt = .difftime(as.double(unclass(x)) / seconds_per_day, "days"),
     CFTime = calendar_times(x),
     x
   )
@@ -41,7 +41,7 @@ calendar_times <- function(x) {
     return(CFtime::as_timestamp(x, asPOSIX = TRUE))
   }
   common <- CFtime::CFtime("days since 1970-01-01", calendar)
-  CFtime::parse_timestamps(common, CFtime::as_timestamp(x))$offset
+  .difftime(CFtime::parse_timestamps(common, CFtime::as_timestamp(x))$offset, "days")
 }
 
 # The name of the unit that `x` carries, or NULL.

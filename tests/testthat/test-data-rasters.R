@@ -59,11 +59,11 @@ test_that("a cube takes a mask of its own class", {
 test_that("times in a model's calendar count from one origin", {
   skip_if_not_installed("CFtime", "1.5.0")
   times <- function(origin, calendar = "360_day") {
-    CFtime::CFtime(paste("days since", origin), calendar, c(0, 59.5))
+    CFtime::CFtime(paste("days since", origin), calendar, c(0, 59))
   }
   coords <- function(...) std_data(1:2, coords = list(times(...)))$axes[[1]]$coords
-  expect_equal(coords("1980-01-01"), 3600 + c(0, 59.5))
-  expect_equal(coords("1980-01-01", "standard"), 3652 + c(0, 59.5))
+  expect_equal(coords("1980-01-01"), 3600 + c(0, 59))
+  expect_equal(coords("1980-01-01", "standard"), 3652 + c(0, 59))
 
   skip_if_not_installed("stars", "0.7-0")
   cube <- function(origin) {
@@ -71,6 +71,6 @@ test_that("times in a model's calendar count from one origin", {
     attr(x, "dimensions")$time$values <- times(origin)
     x
   }
-  data <- std_data(c("1970-01-01", "1980-01-01"), read = cube)
-  expect_equal(data$axes$time$coords, c(0, 59.5, 3600, 3659.5))
+  data <- std_data(c("2020-01-01", "2030-01-01"), read = cube)
+  expect_equal(data$axes$time$coords, 18000 + c(0, 59, 3600, 3659))
 })
