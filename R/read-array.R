@@ -10,19 +10,21 @@ read_array <- function(x) {
   new_layout(x, levels, extent, template = attributes(x), shape = list(dim(x), own))
 }
 
+# Results are doubles, whatever the input was.
 write_array <- function(template, values) {
+  if ("integer64" %in% template[["class"]]) template[["class"]] <- NULL
   attributes(values) <- template
   values
 }
 
 check_numbers <- function(x, what) {
-  if (is.logical(x) || (is.numeric(x) && !inherits(x, "integer64"))) {
+  if (is.logical(x) || is.numeric(x)) {
     return(invisible())
   }
   if (!is.character(x) && !is.factor(x)) {
     abort(what, " must hold numbers, not values of class ", quote_names(class(x[0])[1]), ".")
   }
-  text <- trim(unique(as.character(x)))
+  text <- erase("^[ \t]+|[ \t]+$", unique(as.character(x)))
   strays <- text[!is.na(text) & nzchar(text) & is.na(text_numbers(text))]
   abort(
     what, " must hold numbers, but it holds text",

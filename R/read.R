@@ -10,31 +10,42 @@
 #' | `x` | Its modes |
 #' |---|---|
 #' | A numeric, integer or logical array, matrix or vector; a `table`, `xtabs` or `ts` | Its own |
+#' | A `zoo` or `xts` series | `time`, and for several columns `series` |
 #' | A long table, with a row per observation | The columns in `modes` |
+#' | A `tsibble` | Its index and its keys |
 #' | A wide table | Rows, then columns |
 #' | A list of matrices, arrays, vectors or wide tables | Those of an element, then `sample` |
 #' | rTensor's `Tensor` | Those of its array |
 #' | funData's `funData` and `irregFunData` | `sample`, then `argvals` or `argvals1`, ... |
+#' | funData's `multiFunData` | The same, then `variable` |
+#' | fda's `fd` | `argvals`, `sample`, and for several `variable` |
+#' | An `sf` table of points | `site`, and its other columns as in a long table |
 #' | A `stars` cube | Its dimensions |
 #' | terra's `SpatRaster` | `x`, `y`, and for several layers `time` or `layer` |
 #' | eemR's `eem` and `eemlist` | `emission`, `excitation`, and for several `sample` |
 #' | albatross's `feem` and `feemcube` | The same |
 #'
 #' [std_impute()] gives each of these back in its own class. [predict()], [fitted()] and
-#' [residuals()] give one value per row for a long table, and otherwise an array.
+#' [residuals()] give one value per row for a long table, and otherwise an array. Other classes,
+#' and lists with a class of their own, are refused by name.
 #'
 #' A data frame is **long** if you give `value` or name columns in `modes`, or if it has a column
 #' called `value`, `Value` or `Freq`. Rows may come in any order, and cells that no row mentions
 #' are missing. Repeated rows all count as observations. Without `modes`, every other column is a
-#' mode, unless the rows form a grid without it: a row number, a second measurement or a subject's
-#' group is refused.
+#' mode, unless the rows form a grid without it or it is constant within each subject: a row number,
+#' a second measurement or a subject's group is refused.
 #'
 #' A data frame is **wide** if it has row names, as from `read.csv(file, row.names = 1)`, or if its
 #' first column holds them and the names of the others are coordinates. One that could also be
 #' some rows of a long table is refused: pass `as.matrix(x)`.
 #'
 #' The elements of a **list** may differ in their dimnames. They are then placed on the union of
-#' their coordinates, without rounding or interpolation.
+#' their coordinates, without rounding or interpolation. Dated rasters of one layer, as chunks or
+#' in a list without names, are stacked along `time`.
+#'
+#' An **`fd`** object is evaluated on an even grid of at least 101 points that resolves its basis,
+#' and results are projected back on that basis. If the elements of a **`multiFunData`** have
+#' different domains, `position` takes the place of `argvals`, and runs from 0 to 1 across each.
 #'
 #' A long table holds **scattered points** if its grid would have over 5 million cells and over 200
 #' for each row, or over half a million cells and a new coordinate in most rows. The grid is then
@@ -65,8 +76,11 @@
 #' | Levels | Reading |
 #' |---|---|
 #' | Numbers, `Date`, `POSIXct`, `difftime` | Coordinates |
+#' | zoo's `yearmon` and `yearqtr`; tsibble's months, quarters and weeks | Years; dates |
+#' | Times in a climate model's calendar, from CFtime | Its days since 1970-01-01 |
 #' | `"252.5"`; `"X252.5"`, as `read.csv()` leaves it; `"252.5 nm"`, with one unit | Numbers |
 #' | `"2024-01"`, `"2024-01-31"`, `"2024-01-31 12:00"`, `"X2024.01.31"` | Dates or clock times |
+#' | `"2024-01-31T12:00:00+01:00"`, `"2024-01-31 12:00Z"` | Instants |
 #' | Codes with leading zeros, such as `"028468"`, unless evenly spaced | Labels |
 #' | Whole numbers in a mode called `id`, `subject`, `station` or the like | Labels |
 #' | Any other text | Labels |
@@ -76,6 +90,7 @@
 #' cure for the levels that are refused:
 #'
 #' * irregular whole numbers of five to nine digits, which may be station numbers or dates;
+#' * text or 64-bit integers of fifteen digits or more;
 #' * numbers among which a few levels are something else, such as `"Total"`;
 #' * decimal commas, and dates that do not start with the year;
 #' * names from which `read.csv()` has removed too much: `X.5` where both -5 and .5 would fit the
@@ -89,10 +104,14 @@
 #' So do those of one survey of up to 2,048 places, in [std_cv()] with its defaults. A `basis` for
 #' those columns keeps them apart, which derivatives along them need.
 #'
+#' The points of an `sf` table are read as such columns, and up to 2,048 of them are stations in any
+#' case. A dimension of points in a `stars` cube is a mode of stations too.
+#'
 #' [std_cv()] then learns how the stations' covariance falls with their distance, over the globe for
 #' longitude and latitude, and how much each has of its own. In [predict()][predict.std_fit()],
 #' `newdata` and `grid` take those columns, so they give values at new places and on a map. There
-#' the result is the posterior mean of the local part.
+#' the result is the posterior mean of the local part. `newdata` may also be an `sf` table of
+#' points, for stations or for a raster. It is transformed to the reference system of the data.
 #'
 #' @section Values:
 #'
@@ -100,6 +119,14 @@
 #' and so is a code such as -9999, though [std_cv()] sets a few such values aside. Set them to `NA`
 #' to have them filled. Infinite values are refused, as is an `x`
 #' without an observed value.
+#'
+#' @section Units:
+#'
+#' Coordinates that are `difftime` or `units` objects give their mode a unit. Those of later
+#' elements or chunks, and of `newdata` and `grid`, are converted to it, and bare numbers in the
+#' last two are taken to be in it. The values of chunks are converted to the unit of the first,
+#' which costs one more reading of each. Elements of a list that hold one quantity in different
+#' units are refused, as are elements or chunks in different coordinate reference systems.
 #'
 #' @section Arguments with a value per cell:
 #'
