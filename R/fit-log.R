@@ -32,44 +32,14 @@ logged_bounds <- function(terms, shift) {
   replace(terms, c("lower", "upper"), lapply(terms[c("lower", "upper")], to_log_scale, shift))
 }
 
-# The same fit as one of the logarithms. Its data stay as they were.
-without_link <- function(fit) {
-  shift <- learned_parts(fit)$shift
-  if (!is.null(shift)) attr(fit$basis, "learned")[c("shift", "floor")] <- NULL
-  logged_bounds(fit, shift)
-}
-
-# The fit, and its data without the gross values, on the scale that was fitted.
-on_fitted_scale <- function(fit) {
-  data <- logged_data(fitted_data(fit), learned_parts(fit)$shift)
-  replace(without_link(fit), "data", list(data))
-}
-
 # The fit whose exponential is the mean.
 mean_on_log_scale <- function(fit) {
+  if (is.null(fit$log_variance)) {
+    return(without_link(fit))
+  }
   extent <- pmax(dim(fit$center) %||% 1, dim(fit$log_variance) %||% 1)
   center <- on_levels(fit$center, extent) + on_levels(fit$log_variance, extent) / 2
   replace(without_link(fit), "center", list(center))
-}
-
-# By Leibniz's rule, since the first derivative of exp(z) is exp(z) times that of z.
-evaluate_logged <- function(fit, sites, orders) {
-  linear <- mean_on_log_scale(fit)
-  of_exponential <- function(orders) {
-    if (all(orders == 0)) {
-      return(exp(evaluate_on_scale(linear, sites, posterior = fit_posterior(fit))))
-    }
-    first <- as.integer(seq_along(orders) == which.max(orders > 0))
-    splits <- as.matrix(expand.grid(lapply(orders - first, seq, from = 0)))
-    Reduce(`+`, lapply(asplit(splits, 1), function(passed) {
-      prod(choose(orders - first, passed)) * of_exponential(c(passed)) *
-        evaluate_on_scale(linear, sites, orders - c(passed))
-    }))
-  }
-  if (any(orders > 0)) {
-    return(follow_bounds(of_exponential(orders), fit, sites, orders))
-  }
-  clamp_at_sites(of_exponential(orders) - learned_parts(fit)$shift, fit, sites)
 }
 
 # The posterior's deviation as far as the local part has a share, and otherwise constant.

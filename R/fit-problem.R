@@ -3,12 +3,12 @@ problem_terms <- function(data, penalty, mode_weights, loss, threshold, lower, u
   terms <- list(
     penalty = check_choice(penalty, c("overlapped", "latent"), "penalty"),
     mode_weights = resolve_mode_weights(mode_weights, data$axes),
-    loss = check_choice(loss, c("squared", "huber"), "loss"),
+    loss = if (identical(loss, "deviance")) loss else check_choice(loss, c("squared", "huber"), "loss"),
     threshold = check_number(threshold, "threshold", min = .Machine$double.xmin, null = TRUE),
     lower = resolve_bound(lower, data, "lower", -Inf),
     upper = resolve_bound(upper, data, "upper", Inf)
   )
-  if (terms$loss == "squared" && !is.null(threshold)) {
+  if (terms$loss != "huber" && !is.null(threshold)) {
     abort("`threshold` belongs to Huber's loss. Add `loss = \"huber\"`, or leave it out.")
   }
   extent <- pmax(dim(terms$lower) %||% 1, dim(terms$upper) %||% 1)
@@ -16,6 +16,23 @@ problem_terms <- function(data, penalty, mode_weights, loss, threshold, lower, u
     abort("`lower` is above `upper`, so the bounds cannot be met.")
   }
   terms
+}
+
+# The `terms` with the `family`, and with the arguments that were `given` for the linear predictor.
+generalised_terms <- function(terms, data, given, scale) {
+  family <- given$family <- check_family(given$family)
+  if ((!is.null(family) || !is.null(data$terms)) && is_bounded(terms)) {
+    abort("`lower` and `upper` cannot be combined with `family`, `covariates` or `offset`.")
+  }
+  if (is.null(family) && terms$loss == "deviance") abort("`loss = \"deviance\"` needs a `family`.")
+  if (!is.null(family)) {
+    if (terms$loss == "huber" || !all(unlist(scale) %in% c(FALSE, 1)) || isTRUE(scale)) {
+      abort("A `family` has its own loss and variance, so leave `loss` and `scale` out.")
+    }
+    check_family_values(data, family)
+    terms[c("loss", "family")] <- list("deviance", family)
+  }
+  c(terms, list(given = given))
 }
 
 resolve_mode_weights <- function(mode_weights, axes) {
@@ -91,6 +108,9 @@ stated_model <- function(data, settings, control, open = FALSE, folds = list(cou
 # Fold 0 hides none. The core wants values of order 1. Dividing them by `unit` divides lambda and
 # the coefficients by the same, and the objective by its square.
 pose_problem <- function(fold, store) {
+  if (!is.null(store$model$terms$family)) {
+    return(pose_deviance(store))
+  }
   methods <- store$methods
   training <- if (fold > 0) methods$training(store, fold) else store
   standard <- estimate_standardisation(store$model$standard, training)
@@ -141,7 +161,8 @@ standard_bounds <- function(store, standard) {
 # The loss and the norm as the core reads them, for values that were divided by `unit`.
 core_terms <- function(terms, unit) {
   list(
-    loss = terms$loss, threshold = (terms$threshold %||% Inf) / unit,
+    loss = if (is.null(terms$family)) terms$loss else family_name(terms$family),
+    threshold = (terms$threshold %||% Inf) / unit,
     learns_threshold = terms$loss == "huber" && is.null(terms$threshold),
     latent = terms$penalty == "latent", mode_weights = terms$mode_weights
   )

@@ -49,10 +49,17 @@
 #' @param lower,upper Numbers, or arrays that broadcast over `x`: constraints on every cell of the
 #'   fitted grid, or on every row of a table of scattered points.
 #' @param control The result of [std_control()].
+#' @param family `NULL` or `gaussian()`, or `poisson()`, `binomial()` or `Gamma("log")`: see
+#'   [std_families].
+#' @param covariates Names of a long table's columns, or a named list of arrays that broadcast over
+#'   `x`. They enter linearly, and may hold numbers, logicals, factors or text.
+#' @param offset Numbers that broadcast over `x`, one for each row of a table, or the name of such a
+#'   column. It is added to the linear predictor.
 #'
 #' @return A list of class `"std_fit"`, which can be saved with [saveRDS()]. Its settings
 #'   (`lambda`, `mu`, `basis`, `center`, `scale`, `penalty`, `mode_weights`, `loss`, `threshold`,
-#'   `lower`, `upper`) reproduce it when given back to `std_fit()`. It also holds
+#'   `lower`, `upper`, and any `family`, `covariates` and `offset`) reproduce it when given back to
+#'   `std_fit()`. It also holds
 #'
 #'   * `objective`: the value reached;
 #'   * `gap`: an upper bound on its excess over the optimum, relative to the optimum;
@@ -62,6 +69,7 @@
 #'   * `ranks`: the Tucker ranks of \eqn{W};
 #'   * `outliers`: the positions, in the array or among the rows of scattered points, of the gross
 #'     values that were set aside. Only [std_cv()] and the bases that it returns do that;
+#'   * `effects`, `effects_covariance` and `covariate_means`, only with `covariates`;
 #'   * `log_variance`, only on a log scale: see [std_search];
 #'   * `whole`: whether `center` was left unstated, so that [std_tucker()] includes it;
 #'   * `summarised`: whether the data were fitted through a summary (see [std_large]);
@@ -81,8 +89,11 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
                     scale = FALSE, exclude = NULL, weights = NULL,
                     penalty = c("overlapped", "latent"), mode_weights = NULL,
                     loss = c("squared", "huber"), threshold = NULL, lower = -Inf, upper = Inf,
-                    control = std_control()) {
-  data <- read_data(x, ..., coords = coords, weights = weights, exclude = exclude, basis = basis)
+                    control = std_control(), family = NULL, covariates = NULL, offset = NULL) {
+  data <- read_data(x, ...,
+    coords = coords, weights = weights, exclude = exclude, basis = basis, covariates = covariates,
+    offset = offset
+  )
   if (missing(lambda) || is.null(lambda)) {
     abort("`lambda` is missing. Give a value, or use `std_cv()` to choose one from the data.")
   }
@@ -91,18 +102,31 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
   check_some_penalty(lambda, mu)
   check_control(control)
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
+  terms <- generalised_terms(terms, data, mget(c("family", "covariates", "offset")), scale)
   given <- resolve_bases(basis, data)
-  learned <- attr(basis, "learned")
-  basis <- structure(Map(complete_basis, given, data$axes), learned = learned)
-  loaded <- if (is.null(learned)) data else holding(data)$loaded(data)
-  outliers <- if (isTRUE(learned$sets_aside)) holding(loaded)$gross_values(loaded)
+  basis <- structure(Map(complete_basis, given, data$axes), learned = attr(basis, "learned"))
   settings <- c(list(lambda = lambda, mu = mu, basis = basis), standardisation(center, scale, data))
+  fit <- fit_as_stated(data, c(settings, terms), control, open_sizes(given))
+  replace(fit, c("whole", "call"), list(missing(center), kept_call(match.call())))
+}
+
+# Around the solve: the gross values and the log scale that a tuned basis asks for, and the terms.
+fit_as_stated <- function(data, stated, control, open) {
+  learned <- learned_parts(stated)
+  loaded <- if (is.null(learned)) data else holding(data)$loaded(data)
+  outliers <- as.integer(if (isTRUE(learned$sets_aside)) holding(loaded)$gross_values(loaded))
   cleaned <- logged_data(without_observations(loaded, outliers), learned$shift)
-  settings <- c(settings, logged_bounds(terms, learned$shift))
-  fit <- solve_settings(cleaned, settings, control, open_sizes(given))
-  fit[c("lower", "upper")] <- terms[c("lower", "upper")]
-  fit[c("data", "outliers", "whole")] <- list(loaded, as.integer(outliers), missing(center))
-  replace(with_log_variance(fit), c("data", "call"), list(data, kept_call(match.call())))
+  settings <- logged_bounds(stated[names(stated) != "given"], learned$shift)
+  family <- settings$family
+  found <- if (length(data$terms$covariates) > 0) learn_predictor(cleaned, family, control)
+  if (!is.null(family) || !is.null(data$terms)) {
+    known <- known_by_value(cleaned, found)
+    if (!is.null(family)) settings$center <- family_centre(settings$center, cleaned, family, known)
+    cleaned <- solved_data(cleaned, family, known)
+  }
+  fit <- with_effects(solve_settings(cleaned, settings, control, open), found, stated$given)
+  fit[c("lower", "upper", "data", "outliers")] <- list(stated$lower, stated$upper, loaded, outliers)
+  replace(with_log_variance(fit), "data", list(data))
 }
 
 check_some_penalty <- function(lambda, mu) {
@@ -173,7 +197,7 @@ fit_settings <- function(fit) {
 new_fit <- function(data, settings, solution, problem) {
   unit <- problem$unit
   # Repeated observations of a cell are fitted by their mean. Their spread adds a constant.
-  spread <- if (is.null(data$scatter)) {
+  spread <- if (is.null(data$scatter) || !is.null(settings$family)) {
     0
   } else {
     sum(data$scatter / on_cells(settings$scale, data)^2, na.rm = TRUE) / (2 * sum(data$weights))

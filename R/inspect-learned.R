@@ -44,9 +44,22 @@ outlier_coords <- function(fit, positions) {
 }
 
 describe_scale <- function(fit) {
+  if (!is.null(fit$family)) {
+    return(paste("  Family", fit$family$family, "with the", fit$family$link, "link"))
+  }
   shift <- learned_parts(fit)$shift
   if (!is.null(shift)) {
     paste0("  Fitted as ", describe_log(shift), "; fills are means on the original scale")
+  }
+}
+
+describe_effects <- function(fit) {
+  if (!is.null(fit[["effects"]])) {
+    numbers <- function(x) vapply(x, format, "", digits = 3)
+    errors <- sqrt(diag(fit$effects_covariance))
+    c("  Effects (standard errors):", paste0(
+      "    ", format(names(fit$effects)), "  ", numbers(fit$effects), " (", numbers(errors), ")"
+    ))
   }
 }
 

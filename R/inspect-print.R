@@ -62,7 +62,8 @@ describe_fit <- function(fit, validation = NULL) {
   c(
     paste("Smoothed Tucker fit to", describe_observations(fit$data)), describe_modes(fit),
     describe_scale(fit), describe_levels(fit), describe_local_part(fit), describe_outliers(fit),
-    describe_floor(fit), describe_problem(fit), validation, describe_convergence(fit)
+    describe_floor(fit), describe_effects(fit),
+    describe_problem(fit), validation, describe_convergence(fit)
   )
 }
 

@@ -8,8 +8,8 @@ optimiser_steps <- c(sketch = 12, final = 45, simpler = 30, fold = 15)
 
 # A rough process, under the likeliest reading of the data. It also notes which mode is `uneven`
 # enough to be read as variables.
-sketch_process <- function(data, control) {
-  samples <- lapply(candidate_readings(data), local_sample, data = data)
+sketch_process <- function(data, control, readings = candidate_readings(data)) {
+  samples <- lapply(readings, local_sample, data = data)
   places <- samples[[1]]$places
   conditionals <- cpp_conditionals(places, conditionals_for[["sketch"]], control$threads)
   rivals <- lapply(samples, sketch_sample, conditionals, data, control)

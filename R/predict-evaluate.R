@@ -1,9 +1,10 @@
-# The fit at `sites`, in the units of the data: an array for a grid, a vector for points.
-evaluate_fit <- function(fit, sites, orders = integer(length(sites$at))) {
+# The fit at `sites`, in the units of the data or on the scale of its `link`: an array for a grid, a
+# vector for points.
+evaluate_fit <- function(fit, sites, orders = integer(length(sites$at)), link = FALSE) {
   if (any(lengths(sites$at) == 0)) {
     return(if (sites$crossed) array(0, lengths(sites$at)) else numeric())
   }
-  evaluate <- if (is.null(learned_parts(fit)$shift)) evaluate_on_scale else evaluate_logged
+  evaluate <- if (link) linear_predictor else if (is_linked(fit)) evaluate_linked else evaluate_on_scale
   values <- evaluate(fit, sites, orders)
   values[blank_cells(fit, sites)] <- NA
   values

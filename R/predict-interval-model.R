@@ -33,6 +33,7 @@ checked_cells <- function(rows, piece, most = 2000) {
   observed <- piece$values[rows$position]
   list(
     sites = piece_sites(piece, rows$position), observed = observed,
+    weights = piece$weights[rows$position],
     error = observed - rows$predicted, total = rows$total
   )
 }

@@ -57,40 +57,53 @@ NULL
 # `interval` at a `level`, the `se.fit` of the function, and the `se` of a new observation.
 fit_with_errors <- function(object, sites, orders, wanted) {
   fit <- as_fit(object)
-  estimate <- evaluate_fit(fit, sites, orders)
+  estimate <- evaluate_fit(fit, sites, orders, isTRUE(wanted$link))
   names <- c(if (wanted$interval != "none") c("lwr", "upr"), wanted$errors)
   if (length(estimate) == 0 || length(names) == 0) {
     return(lapply(stats::setNames(nm = c("fit", names)), function(name) estimate))
   }
   model <- error_model(object)
   errors <- site_errors(model, sites)
-  shift <- learned_parts(fit)$shift
-  gain <- if (is.null(shift)) 1 else c(evaluate_fit(fit, sites)) + shift # of the original scale
-  found <- list(se = gain * errors$size * score_deviation(model$scores))
-  if (wanted$interval == "confidence" || "se.fit" %in% names) {
-    found$se.fit <- gain * signal_deviation(error_parts(model, sites, errors, orders))
+  if (isTRUE(wanted$link)) fit <- without_link(fit)
+  link <- fit_link(fit)
+  mean <- c(if (any(orders > 0) && link$name != "identity") evaluate_fit(fit, sites) else estimate)
+  found <- list()
+  if (wanted$interval == "confidence" || "se.fit" %in% names || !is.null(fit$family)) {
+    found$se.fit <- link$slope(mean) * signal_deviation(error_parts(model, sites, errors, orders))
   }
-  if (wanted$interval == "prediction") {
-    width <- errors$size * conformal_quantile(model$scores, wanted$level)
-    found[c("lwr", "upr")] <- lapply(c(-1, 1), function(side) {
-      as_observations(errors$estimate + side * width, fit, sites, model)
-    })
-  } else if (wanted$interval == "confidence") {
+  observation <- if (is.null(fit$family)) observation_errors else family_errors
+  place <- c(found, list(sites = sites, errors = errors, mean = mean))
+  found <- c(found, observation(fit, model, place, wanted))
+  if (wanted$interval == "confidence") {
     width <- found$se.fit * stats::qt((1 + wanted$level) / 2, length(model$scores))
     found[c("lwr", "upr")] <- confidence_limits(c(estimate), width, fit, sites, orders)
   }
   c(list(fit = estimate), lapply(found[names], function(x) 0 * estimate + c(x)))
 }
 
-# On a log scale they are symmetric there. A derivative has no bounds.
+# The `se` of a new observation and any limits for it, at a `place` that has the `sites`, their
+# site_errors() and the fitted `mean`.
+observation_errors <- function(fit, model, place, wanted) {
+  size <- place$errors$size
+  found <- list(se = fit_link(fit)$slope(place$mean) * size * score_deviation(model$scores))
+  if (wanted$interval == "prediction") {
+    width <- size * conformal_quantile(model$scores, wanted$level)
+    found[c("lwr", "upr")] <- lapply(c(-1, 1), function(side) {
+      as_observations(place$errors$estimate + side * width, fit, place$sites, model)
+    })
+  }
+  found
+}
+
+# They are symmetric on the scale of the link. A derivative has no bounds.
 confidence_limits <- function(estimate, width, fit, sites, orders) {
-  shift <- learned_parts(fit)$shift
+  link <- fit_link(fit)
   lapply(list(-width, width), function(step) {
     if (any(orders > 0)) {
       return(estimate + step)
     }
-    if (!is.null(shift)) step <- (estimate + shift) * expm1(step / (estimate + shift))
-    clamp_at_sites(estimate + step, fit, sites)
+    step <- step / pmax(link$slope(estimate), .Machine$double.xmin)
+    clamp_at_sites(link$inverse(link$of(estimate) + step), fit, sites)
   })
 }
 
@@ -101,7 +114,7 @@ as_observations <- function(x, fit, sites, posterior) {
   if (min(from_log_scale(posterior$observed$values, shift)) < -1e-12 * abs(shift %||% 0)) {
     attr(fit$basis, "learned")$floor <- NULL
   }
-  clamp_at_sites(from_log_scale(x, shift), fit, sites)
+  clamp_at_sites(fit_link(fit)$inverse(x + known_at(fit, sites)), fit, sites)
 }
 
 # `x` has a value for each site, or several columns of them.

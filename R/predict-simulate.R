@@ -26,7 +26,7 @@ simulate.std_fit <- function(object, nsim = 1, seed = NULL, newdata = NULL, grid
   check_number(nsim, "nsim", min = 1, max = .Machine$integer.max, whole = TRUE)
   fit <- as_fit(object)
   target <- prediction_target(fit$data, newdata, grid)
-  sites <- reach_sites(fit, target$at, target$crossed)
+  sites <- with_terms(reach_sites(fit, target$at, target$crossed), fit, target)
   warn_unknown(fit, sites)
   draws <- with_seed(seed, draw_at_sites(object, sites, nsim))
   columns <- lapply(draws, function(draw) as.vector(target$shape(draw)))
@@ -45,6 +45,11 @@ draw_at_sites <- function(object, sites, count) {
     return(rep(list(estimate), count))
   }
   model <- error_model(object)
-  draws <- as_observations(draw_observations(model, sites, count), fit, sites, model)
+  draws <- draw_observations(model, sites, count, noisy = is.null(fit$family))
+  draws <- as_observations(draws, fit, sites, model)
+  if (!is.null(fit$family)) {
+    response <- response_model(fit, model, sites)
+    draws[] <- response_quantile(stats::runif(length(draws)), draws, response$noise(draws), response)
+  }
   lapply(seq_len(count), function(j) 0 * estimate + draws[, j])
 }

@@ -91,14 +91,15 @@ signal_deviation <- function(parts) {
 }
 
 # Joint draws of new observations, in a column each. Their noise has the tails of the scores.
-draw_observations <- function(model, sites, count) {
+# Unless they are `noisy`, they are of the signal alone.
+draw_observations <- function(model, sites, count, noisy = TRUE) {
   errors <- site_errors(model, sites)
   parts <- error_parts(model, sites, errors)
   values <- length(errors$estimate) * count
   scores <- model$scores[sample.int(length(model$scores), values, replace = TRUE)]
   signal_share <- (signal_deviation(parts) / pmax(parts$deviation, .Machine$double.xmin))^2
   noise <- errors$size * sqrt(pmax(1 - signal_share, 0)) * scores * sample(c(-1, 1), values, TRUE)
-  draws <- matrix(errors$estimate + noise, ncol = count)
+  draws <- matrix(errors$estimate + noisy * noise, ncol = count)
   draws <- draws + covariance_errors(model, errors$targets, count)
   if (any(parts$local > 0)) {
     local <- local_errors(model$process, model$observed, errors$targets, model$fit$control, count)

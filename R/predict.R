@@ -15,7 +15,8 @@
 #'
 #' @param object A result of [std_fit()] or [std_cv()].
 #' @param newdata A data frame or matrix with a column per mode and a row per point. Its columns are
-#'   never crossed: use `grid` for that. A row that lacks a coordinate gives `NA`.
+#'   never crossed: use `grid` for that. A row that lacks a coordinate gives `NA`. It may also
+#'   supply the covariates and the offset (see [std_families]).
 #' @param ... Must be empty.
 #' @param grid A list, by mode name or position, of coordinates or labels. Modes that it leaves out
 #'   keep their own.
@@ -25,6 +26,8 @@
 #'   `"confidence"` for one that should hold the underlying function or its derivative.
 #' @param level Number between 0 and 1: the interval's coverage.
 #' @param se.fit `TRUE` to add the standard error of the underlying function or its derivative.
+#' @param type `"response"` for the scale of the data, or `"link"` for that of a family's linear
+#'   predictor, or of the logarithm that [std_cv()] chose.
 #' @return With `newdata`, a number per row. With `grid`, an array. With neither, the fit in the
 #'   shape of the data: an array with their dimnames, or a number per row of a table. With an
 #'   interval or `se.fit`, a list of such arrays, or a data frame: `fit`, `lwr`, `upr` and `se.fit`.
@@ -40,16 +43,20 @@
 #' @export
 predict.std_fit <- function(object, newdata = NULL, ..., grid = NULL, deriv = NULL,
                             interval = c("none", "prediction", "confidence"), level = 0.95,
-                            se.fit = FALSE) { # nolint: object_name_linter. As in predict.lm().
+                            se.fit = FALSE, # nolint: object_name_linter. As in predict.lm().
+                            type = c("response", "link")) {
   check_dots_empty(...)
   fit <- as_fit(object)
   orders <- derivative_orders(deriv, fit)
   wanted <- wanted_errors(interval, level, se.fit)
-  if (wanted$interval == "prediction" && any(orders > 0)) {
-    abort("A derivative is never observed. Ask for `interval = \"confidence\"`.")
+  wanted$link <- check_choice(type, c("response", "link"), "type") == "link"
+  if (wanted$interval == "prediction" && (any(orders > 0) || wanted$link && !is.null(fit$family))) {
+    what <- if (any(orders > 0)) "A derivative" else "The linear predictor"
+    abort(what, " is never observed. Ask for `interval = \"confidence\"`.")
   }
   target <- prediction_target(fit$data, newdata, grid)
   sites <- (if (any(orders > 0)) locate_sites else reach_sites)(fit, target$at, target$crossed)
+  if (all(orders == 0) || !is.null(fit$family)) sites <- with_terms(sites, fit, target)
   warn_unknown(fit, sites)
   found <- lapply(fit_with_errors(object, sites, orders, wanted), target$shape)
   if (length(found) == 1) found$fit else if (is.null(dim(found$fit))) data.frame(found) else found

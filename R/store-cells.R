@@ -96,7 +96,7 @@ has_workable_grid <- function(data, control) {
 cell_store <- function(data, model = NULL) {
   store <- list(
     values = data$values, weights = data$weights, extent = dim(data$values), axes = data$axes,
-    exclude = data$exclude
+    exclude = data$exclude, offset = data$offset
   )
   site_store(store, data = data, model = model, list(
     at_sites = function(store, levels) on_levels(levels, store$extent),

@@ -38,10 +38,21 @@ has_grid_of_rows <- function(data, control) {
 
 is_curves <- function(axes) sum(vapply(visible_axes(axes), is_ordered, NA)) == 1
 
+# A store of a piece of the data that has their own levels, for its moments alone.
+level_store <- function(piece, data) {
+  store <- cell_store(c(piece, list(axes = data$axes)))
+  if (piece$crossed) {
+    return(store)
+  }
+  seen <- !is.na(piece$values)
+  replace(store, c("values", "weights", "extent", "index"), list(
+    piece$values[seen], piece$weights[seen], axis_extents(data$axes), row_levels(data)[seen, ]
+  ))
+}
+
 # Each row moves to the nearest level of a continuous axis, and those in one cell are pooled.
 binned_rows <- function(data) {
-  levels <- Map(nearest_level, data$axes, data$source$at)
-  data$source$cell <- cell_positions(levels, axis_extents(data$axes))
+  data$source$cell <- c(cell_positions(asplit(row_levels(data), 2), axis_extents(data$axes)))
   data$axes <- lapply(data$axes, function(axis) axis[!names(axis) %in% c("continuous", "empty")])
   pool_rows(data)
 }
@@ -79,7 +90,7 @@ open_points <- function(data, model) {
   store <- list(
     values = piece$values[positions], weights = piece$weights[positions], extent = extent,
     axes = axes, index = do.call(cbind, Map(match, at, grid_coords(axes))), positions = positions,
-    tabulated = tabulated_in_fit(model, data)
+    tabulated = tabulated_in_fit(model, data), offset = data$offset[positions]
   )
   site_store(store, data = data, model = model, list(
     at_sites = function(store, levels) {

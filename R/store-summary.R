@@ -5,7 +5,7 @@ summary_obstacle <- function(model, data) {
   continuous <- vapply(data$axes, is_continuous, NA)
   unreduced <- continuous & !is_reducible(model)
   uncovered <- c(
-    "Huber's loss, or any but the squared" = model$terms$loss != "squared",
+    "Huber's loss or a family" = model$terms$loss != "squared",
     "`lower` and `upper`" = is_bounded(model$terms),
     "a centre along scattered coordinates" = any(continuous[standardised_modes(model$standard)]),
     "scattered coordinates with a basis other than cosines, Fourier's or B-splines" = any(unreduced)

@@ -46,6 +46,9 @@ own_sites <- function(data) holding(data)$sites(data)
 
 by_observation <- function(data, values) holding(data)$by_observation(data, values)
 
+# From a number for each value of the piece to one for each of single_values().
+by_single_value <- function(data, x) if (is.null(data$source$cell)) x else x[data$source$cell]
+
 without_observations <- function(data, positions) {
   if (length(positions) == 0) data else holding(data)$without(data, positions)
 }

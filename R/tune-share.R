@@ -55,13 +55,14 @@ screening_misses <- function(offered, store, data, fields) {
 }
 
 # The `fields` that would be kept at this share of the usual price, or all if that is too early to
-# say. The rough one is too like the smooth one to put it out before the end.
+# say. The rough one is too like the smooth one to put it out before the end. The plane is for
+# holes, of which one fold has too few to judge it.
 promising_fields <- function(fields, misses, weights, leniency) {
   if (sum(stats::complete.cases(misses)) < decisive_misses) {
     return(fields)
   }
   kept <- names(best_mixture(misses, weights, leniency * least_part_gain)$shares)
-  intersect(fields, c(kept, if ("rough" %in% kept) "smooth"))
+  intersect(fields, c(kept, if ("rough" %in% kept) "smooth", "plane"))
 }
 
 # The positive `shares`, of sum 1, with which the columns of `misses` add up to the least weighted

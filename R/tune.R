@@ -49,29 +49,34 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
                    center = NULL, scale = NULL, exclude = NULL, weights = NULL,
                    penalty = c("overlapped", "latent"), mode_weights = NULL,
                    loss = c("squared", "huber"), threshold = NULL, lower = -Inf, upper = Inf,
-                   adapt = NULL, folds = NULL, seed = 1, control = std_control()) {
+                   adapt = NULL, folds = NULL, seed = 1, control = std_control(),
+                   family = NULL, covariates = NULL, offset = NULL) {
   stated <- list(lambda, mu, basis, if (!is.character(center)) center, adapt)
   unstated <- vapply(stated, is.null, NA)
   free <- all(unstated) && !identical(loss, "huber")
   data <- read_data(x, ...,
-    coords = coords, weights = weights, exclude = exclude, basis = basis, surveys = free
+    coords = coords, weights = weights, exclude = exclude, basis = basis, surveys = free,
+    covariates = covariates, offset = offset
   )
   fixed <- list(lambda = penalty_values(lambda, "lambda"), mu = penalty_values(mu, "mu"))
   check_some_penalty(fixed$lambda, fixed$mu)
   check_number(adapt, "adapt", min = 0, max = 100, whole = TRUE, null = TRUE)
   check_control(control)
   terms <- problem_terms(data, penalty, mode_weights, loss, threshold, lower, upper)
+  terms <- generalised_terms(terms, data, mget(c("family", "covariates", "offset")), scale)
   given <- resolve_bases(basis, data)
   defaults <- list(
     sets_aside = length(loss) > 1, free = free, floor = free,
-    transforms = free && length(loss) > 1 && is.null(scale)
+    transforms = free && length(loss) > 1 && is.null(scale) && is.null(family)
   )
   if (any(fixed$lambda > 0) || !is.null(threshold)) scale <- scale %||% FALSE
   plan <- c(fixed, list(
-    adapt = adapt, given = given, center = center, scale = scale, terms = terms, folds = folds,
-    seed = seed, defaults = defaults, control = control
+    adapt = adapt, given = given, center = center, scale = scale, folds = folds,
+    terms = terms[names(terms) != "given"], arguments = terms$given, seed = seed,
+    defaults = defaults, control = control
   ))
-  replace(tune_by_plan(data, plan), "call", list(kept_call(match.call())))
+  tuner <- if (is.null(terms$family) && is.null(data$terms)) tune_by_plan else tune_generalised
+  replace(tuner(data, plan), "call", list(kept_call(match.call())))
 }
 
 # The plan of a search for the Tucker part alone, with nothing stated but the `folds`.

@@ -1,0 +1,43 @@
+#include "model/subjects.h"
+
+#include "linalg/decompositions.h"
+#include "linalg/products.h"
+
+namespace smoothtucker {
+
+// With G = X' X and L L' = I + R' G R, the posterior covariance is H' H for H = L^-1 R'. The
+// information is G - G H' H G, which cancels badly for a well observed subject. So it is taken as
+// R^-T (I - L^-T L^-1) R^-1, and R must have full rank.
+SubjectPosteriors subject_posteriors(const Context& context, const SubjectData& data,
+                                     const Matrix& root) {
+  const Index size = root.rows();
+  const Matrix identity = Matrix::Identity(size, size);
+  SubjectPosteriors found{Matrix(count(data.rows), size), Matrix(size * size, count(data.rows)),
+                          Matrix::Zero(size, size), Vector(data.values.size())};
+  double seen = 0;
+  for (Index subject = 0; subject < count(data.rows); ++subject) {
+    context.executor.throw_if_stopped();
+    const Shape& rows = data.rows[subject];
+    const Matrix design = Matrix::NullaryExpr(
+        count(rows), size, [&](Index i, Index j) { return data.design(rows[i], j); });
+    const Vector values =
+        Vector::NullaryExpr(count(rows), [&](Index i) { return data.values[rows[i]]; });
+    const Matrix inverse = invert_lower(
+        cholesky(context, rows.empty() ? identity : identity + gram(context, transposed(multiply(context, design, root)))));
+    const Matrix half = multiply(context, inverse, transposed(root));
+    const Matrix covariance = gram(context, transposed(half));
+    const Vector mean = covariance * (design.transpose() * values);
+    found.means.row(subject) = mean;
+    found.covariances.col(subject) = VectorView(covariance.data(), covariance.size());
+    if (rows.empty()) continue;
+    ++seen;
+    found.information += identity - gram(context, transposed(inverse));
+    const Vector squares = (values - design * mean).cwiseAbs2() +
+                           multiply(context, design, transposed(half)).rowwise().squaredNorm();
+    for (Index i = 0; i < count(rows); ++i) found.squares[rows[i]] = squares[i];
+  }
+  found.information /= seen;
+  return found;
+}
+
+}  // namespace smoothtucker
