@@ -109,3 +109,7 @@ cpp_kernel_moments <- function(sample, layout, numbers) {
     .Call(`_smoothtucker_cpp_kernel_moments`, sample, layout, numbers)
 }
 
+cpp_subject_posteriors <- function(observed, root) {
+    .Call(`_smoothtucker_cpp_subject_posteriors`, observed, root)
+}
+

@@ -46,13 +46,17 @@ resolve_mode_weights <- function(mode_weights, axes) {
 }
 
 resolve_bound <- function(bound, data, arg, absent) {
-  bound <- bound %||% absent
+  bound <- in_data_unit(bound %||% absent, data, arg)
   if (!is.numeric(bound) || anyNA(bound) || any(bound == -absent)) {
     abort("`", arg, "` must be a number or a numeric array, with ", absent, " for no bound.")
   }
   bound <- as_levels(bound, data, arg)
   # A table may have no row for a cell.
   replace(bound, is.na(bound), absent)
+}
+
+in_data_unit <- function(x, data, arg) {
+  if (is.null(unit_of(x))) x else unclass(in_unit(x, data$source$unit, paste0("`", arg, "`")))
 }
 
 is_bounded <- function(terms) any(is.finite(terms$lower), is.finite(terms$upper))

@@ -33,6 +33,7 @@ standardised_modes <- function(standard) {
 
 given_levels <- function(x, data, arg) {
   positive <- arg == "scale"
+  if (!positive) x <- in_data_unit(x, data, arg)
   if (!is.numeric(x) || !all(is.finite(x)) || (positive && any(x <= 0))) {
     abort(
       "`", arg, "` must be TRUE, FALSE, names of modes, or ", if (positive) "positive ",

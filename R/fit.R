@@ -91,9 +91,10 @@ std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRU
                     loss = c("squared", "huber"), threshold = NULL, lower = -Inf, upper = Inf,
                     control = std_control(), family = NULL, covariates = NULL, offset = NULL) {
   data <- read_data(x, ...,
-    coords = coords, weights = weights, exclude = exclude, basis = basis, covariates = covariates,
-    offset = offset
+    coords = coords, weights = weights, exclude = exclude, basis = basis,
+    ignored = term_names(covariates, offset)
   )
+  data <- add_terms(data, covariates, offset)
   if (missing(lambda) || is.null(lambda)) {
     abort("`lambda` is missing. Give a value, or use `std_cv()` to choose one from the data.")
   }

@@ -5,12 +5,7 @@
 # `axes`, and the `fit` and `mode` that it came from.
 curve_model <- function(fit, mode) {
   axes <- quadrature_axes(fit$data$axes[-mode])
-  scale <- if (mode %in% varying_modes(fit$scale) || !is.null(fit$log_variance)) 1 else fit$scale
-  if (!is.null(fit$log_variance) || any(vapply(fit$data$axes[varying_modes(scale)], is_ordered, NA))) {
-    scale <- variable_scales(fit, mode)
-  }
-  if (length(scale) == 1) scale <- 1
-  model <- list(fit = fit, mode = mode, axes = axes, scale = scale)
+  model <- list(fit = fit, mode = mode, axes = axes, scale = variable_scales(fit, mode))
   span <- fitted_span(model)
   model$curves <- span$curves
   observed <- subject_observations(model, linear_data(fit))
@@ -23,12 +18,16 @@ curve_model <- function(fit, mode) {
   c(model, list(values = pmax(parts$values, 0), noise = found$noise))
 }
 
-# Where the fit's own scale is not one for each variable, that of the data by any labels that it
-# varies along.
+# The fit's scale if it is by variable, or that of the data if the fit's is of their logarithms.
 variable_scales <- function(fit, mode) {
-  modes <- setdiff(varying_modes(fit$scale), c(mode, which(vapply(fit$data$axes, is_ordered, NA))))
-  data <- fitted_data(fit)
-  store <- level_store(holding(data)$piece(data), data)
+  modes <- varying_modes(fit$scale)
+  if (length(modes) == 0 || mode %in% modes || any(vapply(fit$data$axes[modes], is_ordered, NA))) {
+    return(1)
+  }
+  if (is.null(fit$log_variance)) {
+    return(fit$scale)
+  }
+  store <- level_store(holding(fit$data)$piece(fitted_data(fit)), fit$data)
   level_scales(store, modes, level_means(store, modes))
 }
 
@@ -49,7 +48,7 @@ quadrature_axes <- function(axes) {
     steps <- if (is_even(axis)) length(axis$coords) - 1 else points - 1
     count <- steps * max(round(points / steps), 1) + 1
     coords <- seq(min(axis$coords), max(axis$coords), length.out = count)
-    replace(move_axis(axis, coords), "continuous", NULL)
+    ordered_axis(axis$name, axis_values(axis, coords))
   }))
 }
 
@@ -100,46 +99,58 @@ curves_at <- function(model, at, crossed = FALSE) {
   found[, -1, drop = FALSE]
 }
 
-# In units of the scale and times the root of the weights: the `design` and the `residuals` about
-# the mean, with each row's `subject` and `variable`.
-subject_observations <- function(model, data) {
-  points <- piece_points(holding(data)$piece(data))
-  curves <- curves_at(model, points$at[-model$mode])
-  usable <- !is.na(curves[, 1])
-  variable <- at_points(replace(model$scale, TRUE, seq_along(model$scale)), model$fit$data, points$at)
+# The observations at `positions` in the piece, with the model's `curves` there, and the number of
+# each one's `subject` and `variable`. The `design` and the `residuals` about the mean are in units of
+# the scale, and times the root of the weights.
+subject_observations <- function(model, data, locate = NULL) {
+  piece <- holding(data)$piece(data)
+  positions <- which(!is.na(piece$values))
+  points <- piece_points(piece, positions)
+  located <- list(at = points$at, subjects = data$axes[[model$mode]])
+  if (!is.null(locate)) located <- locate(points$at)
+  curves <- curves_at(model, located$at[-model$mode])
+  variables <- replace(model$scale, TRUE, seq_along(model$scale))
+  variable <- at_points(variables, model$fit$data, located$at)
   gain <- sqrt(points$weights %||% 1) / c(model$scale)[variable]
-  subjects <- data$axes[[model$mode]]$coords
-  list(
-    design = (gain * curves[, -1, drop = FALSE])[usable, , drop = FALSE],
-    residuals = (gain * (points$values - curves[, 1]))[usable], variable = variable[usable],
-    subject = match(points$at[[model$mode]], subjects)[usable], subjects = length(subjects),
-    variables = length(model$scale)
+  rows <- list(
+    positions = positions, curves = curves, design = gain * curves[, -1, drop = FALSE],
+    residuals = gain * (points$values - curves[, 1]), variable = variable,
+    subject = match(located$at[[model$mode]], located$subjects$coords)
+  )
+  usable <- !is.na(curves[, 1])
+  c(
+    lapply(rows, function(x) if (is.matrix(x)) x[usable, , drop = FALSE] else x[usable]),
+    list(subjects = label_text(located$subjects$values), variables = length(variables))
   )
 }
 
-# The posterior of each subject's coefficients, if those have the `mean` and `covariance` of the
-# `state` and each variable its `noise`: see core/model/subjects.h.
+symmetric_power <- function(x, power) {
+  parts <- eigen(x, symmetric = TRUE)
+  parts$vectors %*% (pmax(parts$values, 1e-14 * parts$values[1])^power * t(parts$vectors))
+}
+
+# The posterior of each subject's coefficients (src/core/model/subjects.h), if those have the `mean`
+# and `covariance` of the `state` and each variable its `noise`; and the `noise` that it implies.
 subject_posteriors <- function(state, observed) {
   sd <- sqrt(state$noise)[observed$variable]
-  parts <- eigen(state$covariance, symmetric = TRUE)
-  root <- parts$vectors * rep(sqrt(pmax(parts$values, 0)), each = length(parts$values))
-  residuals <- c(observed$residuals - observed$design %*% state$mean) / sd
-  found <- cpp_subject_posteriors(observed$design / sd, residuals, observed$subject, observed$subjects, root)
-  squares <- rowsum(sd^2 * found$squares, observed$variable)
-  noise <- replace(state$noise, as.integer(rownames(squares)), squares / c(table(observed$variable)))
-  c(found, list(noise = pmax(noise, 1e-12 * mean(observed$residuals^2))))
+  found <- cpp_subject_posteriors(
+    list(
+      design = observed$design / sd, subject = observed$subject, count = length(observed$subjects),
+      values = c(observed$residuals - observed$design %*% state$mean) / sd
+    ),
+    symmetric_power(state$covariance, 1 / 2)
+  )
+  squares <- tapply(sd^2 * found$squares, factor(observed$variable, seq_along(state$noise)), mean)
+  noise <- unname(ifelse(is.na(squares), state$noise, squares))
+  c(found, list(noise = pmax(c(noise), 1e-12 * mean(observed$residuals^2))))
 }
 
 # Enough for the leading directions to settle to three digits in simulations.
 unshrinking_steps <- 20
 
-# Posterior means vary by C M C, where C is the covariance and M the subjects' mean `information`.
+# Posterior means vary by C M C, where C is the covariance and M the mean of X' Var(y)^-1 X.
 # This solves C M C = diag(variances), with M taken from the last C.
 unshrunk_covariance <- function(variances, observed) {
-  power <- function(x, p) {
-    parts <- eigen(x, symmetric = TRUE)
-    parts$vectors %*% (pmax(parts$values, 1e-14 * parts$values[1])^p * t(parts$vectors))
-  }
   state <- list(
     mean = 0 * variances, covariance = diag(variances, length(variances)),
     noise = rep(mean(observed$residuals^2) / 10, observed$variables)
@@ -147,7 +158,9 @@ unshrunk_covariance <- function(variances, observed) {
   sizes <- sqrt(outer(variances, variances))
   for (step in seq_len(unshrinking_steps)) {
     found <- subject_posteriors(state, observed)
-    state$covariance <- sizes * power(sizes * found$information, -1 / 2)
+    whitening <- symmetric_power(state$covariance, -1 / 2)
+    information <- whitening %*% found$explained %*% whitening
+    state$covariance <- sizes * symmetric_power(sizes * information, -1 / 2)
     state$noise <- found$noise
   }
   state
@@ -161,8 +174,9 @@ refine_covariance <- function(state, observed) {
   for (step in seq_len(refining_steps)) {
     found <- subject_posteriors(state, observed)
     spread <- stats::cov.wt(found$means[seen, , drop = FALSE], method = "ML")
+    doubt <- rowMeans(found$covariances[, seen, drop = FALSE])
     state <- list(
-      mean = state$mean + spread$center, covariance = spread$cov + found$doubt, noise = found$noise
+      mean = state$mean + spread$center, covariance = spread$cov + doubt, noise = found$noise
     )
   }
   state

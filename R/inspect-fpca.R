@@ -53,7 +53,8 @@ std_fpca <- function(fit, mode = NULL, grid = NULL, components = NULL) {
   share <- model$values / sum(model$values)
   wanted <- components %||% (1 + sum(cumsum(share) < default_share))
   model$kept <- seq_len(min(wanted, length(share)))
-  curves <- curves_at(model, lapply(axes, `[[`, "coords")[-mode], crossed = TRUE)
+  model$shown <- grid_coords(axes)[-mode]
+  curves <- curves_at(model, model$shown, crossed = TRUE)
   scores <- score_subjects(model, fitted_data(fit))
   structure(class = "std_fpca", list(
     grid = expand.grid(lapply(visible_axes(axes[-mode]), `[[`, "values"), KEEP.OUT.ATTRS = FALSE),
@@ -94,7 +95,10 @@ print.std_fpca <- function(x, ...) {
   invisible(x)
 }
 
-#' @rdname plot.std_fpca
+#' @rdname std_fpca
+#' @param x A result of `std_fpca()`.
+#' @param what For `tidy()`, the rows of its data frame: `"components"`, `"functions"` or `"scores"`.
+#' @param ... Must be empty.
 #' @export
 tidy.std_fpca <- function(x, what = c("components", "functions", "scores"), ...) {
   check_dots_empty(...)

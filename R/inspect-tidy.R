@@ -38,15 +38,19 @@ generics::augment
 #' glance(fit)
 #' head(augment(fit))
 #' @export
-tidy.std_fit <- function(x, what = c("components", "factors"), ...,
+tidy.std_fit <- function(x, what = NULL, ...,
                          conf.int = FALSE, conf.level = 0.95) { # nolint: object_name_linter.
   check_dots_empty(...)
   check_number(conf.level, "conf.level", min = 0, max = 1)
+  fit <- as_fit(x)
+  what <- what %||% if (is.null(fit[["effects"]])) "components" else "effects"
+  what <- check_choice(what, c("components", "factors", "effects"), "what")
+  if (what == "effects") {
+    return(effect_rows(fit, if (check_flag(conf.int, "conf.int")) conf.level))
+  }
   if (check_flag(conf.int, "conf.int")) {
     abort("Components have no intervals. Fitted values do: `augment(interval = \"confidence\")`.")
   }
-  what <- check_choice(what, c("components", "factors"), "what")
-  fit <- as_fit(x)
   parts <- decompose_fit(fit)
   tucker <- tucker_on(fit, parts)
   stack_rows(visible_axes(fit$data$axes), function(axis) {
@@ -57,6 +61,20 @@ tidy.std_fit <- function(x, what = c("components", "factors"), ...,
     }
     data.frame(mode = rep(axis$name, nrow(rows)), rows)
   })
+}
+
+effect_rows <- function(fit, level) {
+  estimate <- fit[["effects"]] %||% abort("The fit has no effects. Give `covariates` when fitting.")
+  error <- sqrt(diag(fit$effects_covariance))
+  rows <- data.frame(
+    term = names(estimate), estimate, std.error = error, statistic = estimate / error,
+    p.value = 2 * stats::pnorm(-abs(estimate / error)), row.names = NULL
+  )
+  if (!is.null(level)) {
+    reach <- stats::qnorm((1 + level) / 2) * error
+    rows[c("conf.low", "conf.high")] <- list(estimate - reach, estimate + reach)
+  }
+  rows
 }
 
 stack_rows <- function(x, rows_for) do.call(rbind, unname(lapply(x, rows_for)))

@@ -53,12 +53,12 @@ blank_in_all <- function(fit, sites, mode) {
 
 # For an observation of weight 1, and in units of the scale if that varies within a sample.
 residual_sd <- function(fit, mode) {
-  residuals <- fit$data$values - fitted_grid(fit, quiet = TRUE)
-  if (length(fit$scale) > 1 && !mode %in% varying_modes(fit$scale)) {
-    residuals <- residuals / broadcast(fit$scale, dim(residuals))
-  }
-  rounding <- 1e-8 * max(diff(range(fit$data$values, na.rm = TRUE)), 1e-100)
-  max(sqrt(mean((fit$data$weights %||% 1) * residuals^2, na.rm = TRUE)), rounding)
+  piece <- holding(fit$data)$piece(fit$data)
+  parts <- scaled_parts(fit)
+  own_units <- length(fit$scale) == 1 || mode %in% varying_modes(fit$scale)
+  residuals <- parts$residuals * if (own_units) parts$scale else 1
+  rounding <- 1e-8 * max(diff(range(piece$values, na.rm = TRUE)), 1e-100)
+  max(sqrt(mean((piece$weights %||% 1) * residuals^2, na.rm = TRUE)), rounding)
 }
 
 # The bounds that hold for a new sample: the widest of any fitted one.

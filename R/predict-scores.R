@@ -9,7 +9,11 @@
 #' with few cells stays near the average sample. Where the fit has a centre for each sample, a new
 #' sample's is estimated along with its scores.
 #'
-#' @inheritParams std_bases
+#' Given a result of [std_fpca()], it gives that analysis's scores, from as little as one visit. The
+#' other results then have a column for each subject and a row for each of its `grid`'s, and there is
+#' no `completed`. Observations beyond the range of the fit are not used.
+#'
+#' @param fit A result of [std_fit()], [std_cv()] or [std_fpca()].
 #' @param x New samples, in any form that [std_data()] reads, with the fit's modes. One sample may
 #'   leave out `mode`. Along smooth modes the coordinates may differ from the fit's; a mode without
 #'   any is taken to be on the fit's grid.
@@ -33,12 +37,15 @@
 std_scores <- function(fit, x, mode = NULL, ..., interval = c("none", "prediction", "confidence"),
                        level = 0.95, se.fit = FALSE) { # nolint: object_name_linter.
   wanted <- wanted_errors(interval, level, se.fit)
+  if (inherits(fit, "std_fpca")) {
+    return(new_subjects(fit, x, wanted, ...))
+  }
   fit <- as_fit(fit)
   mode <- sample_mode(mode, fit)
   new <- read_data(x, ..., basis = fit$basis)
-  for (data in list(fit$data, new)) {
-    check_on_grid(data, "std_scores()", "Fit the new samples together with the others.")
-  }
+  check_tucker_scores(fit, new)
+  units <- unique(c(new$source$unit, fit$data$source$unit))
+  if (length(units) > 1) abort_mixed_units(units[1], units[2])
   matched <- match_samples(new, fit, mode)
   sites <- locate_sites(fit, grid_coords(matched$axes), crossed = TRUE)
   warn_unknown(fit, sites)
@@ -53,6 +60,15 @@ std_scores <- function(fit, x, mode = NULL, ..., interval = c("none", "predictio
   })
   cells <- sample_cells(posteriors, model, learned_parts(fit)$shift, wanted)
   c(list_scores(posteriors, model, matched), list_cells(cells, model, fit, mode, new, matched))
+}
+
+check_tucker_scores <- function(fit, new) {
+  cure <- "Give std_scores() the result of std_fpca()."
+  if (!is.null(fit$family) || !is.null(fit$data$terms)) {
+    abort("The fit has a `family`, `covariates` or an `offset`. ", cure)
+  }
+  holding(fit$data)$piece(fit$data, "Fit the new samples together with the others.")
+  check_on_grid(new, "std_scores() of a fit", cure)
 }
 
 sample_mode <- function(mode, fit) {
@@ -97,6 +113,9 @@ match_samples <- function(new, fit, mode) {
 
 follow_axis <- function(axis, given, unnamed) {
   if (!unnamed || !identical(given$coords, as.double(seq_along(given$coords)))) {
+    if (length(unique(c(given$units, axis$units))) > 1) {
+      abort("Give mode ", quote_names(axis$name), " of `x` in ", quote_names(axis$units), ".")
+    }
     axis$coords <- axis_coords(axis, given$values, "x")
     axis$values <- axis_values(axis, axis$coords)
     return(axis)
@@ -115,15 +134,18 @@ list_scores <- function(posteriors, model, matched) {
     rows <- do.call(rbind, lapply(posteriors, function(x) part(x)[seq_len(model$rank)]))
     `rownames<-`(rows, if (!is.null(matched$samples)) label_text(matched$samples))
   }
-  empty <- vapply(posteriors, function(x) is.na(x$inflation), NA)
-  if (any(empty)) {
-    names <- if (is.null(matched$samples)) 1 else label_text(matched$samples)[empty]
-    warn("Sample ", quote_names(names), " of `x` has no usable observation, so its result is NA.")
-  }
+  warn_unscored(vapply(posteriors, function(x) is.na(x$inflation), NA), matched$samples)
   list(
     scores = by_sample(function(x) x$mean),
     scores_se = by_sample(function(x) sqrt(rowSums(x$root^2)))
   )
+}
+
+warn_unscored <- function(empty, samples) {
+  if (any(empty)) {
+    names <- if (is.null(samples)) 1 else label_text(samples)[empty]
+    warn("Sample ", quote_names(names), " of `x` has no usable observation, so its result is NA.")
+  }
 }
 
 # `cells` is the result of sample_cells().

@@ -41,8 +41,8 @@ term_variables <- function(x, data, arg) {
   as.list(x)
 }
 
-new_term <- function(name, x, data) {
-  term <- list(name = name, levels = term_levels(x, data))
+new_term <- function(name, x, data, levels = term_levels(x, data)) {
+  term <- list(name = name, levels = levels)
   term$columns <- lapply(design_columns(term, x), function(column) {
     if (is_per_row(column, data)) placed_column(column, data, name) else as_levels(column, data, name)
   })

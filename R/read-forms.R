@@ -56,10 +56,10 @@ input_form <- function(x, value = NULL, modes = NULL) {
   if (is.list(x)) "list" else "array"
 }
 
-read_form <- function(form, x, value = NULL, modes = NULL) {
+read_form <- function(form, x, value = NULL, modes = NULL, ignored = NULL) {
   x <- detached_table(x)
   if (form == "long") {
-    return(read_long(x, value, modes))
+    return(read_long(x, value, modes, ignored))
   }
   if (!is.null(value) && form != "stars") {
     abort(

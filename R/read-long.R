@@ -1,9 +1,10 @@
 # Long tables: a row per observation, a column per mode.
 
-read_long <- function(x, value, modes) {
-  value <- value_column(x, value, modes)
+read_long <- function(x, value, modes, ignored = NULL) {
+  ignored <- column_index(x, unique(ignored), "covariates")
+  value <- value_column(x, value, modes, ignored)
   guessed <- is.null(modes)
-  modes <- if (guessed) setdiff(default_modes(x), value) else column_index(x, modes, "modes")
+  modes <- column_index(x, modes %||% setdiff(default_modes(x), c(value, ignored)), "modes")
   if (length(modes) == 0 || value %in% modes) {
     abort("`modes` must give at least one column of `x`, and not the column `value`.")
   }
@@ -56,13 +57,14 @@ default_modes <- function(x) {
 
 default_value <- function(x) which(names(x) %in% c("value", "Value", "Freq"))
 
-value_column <- function(x, value, modes) {
+value_column <- function(x, value, modes, ignored = NULL) {
   if (!is.null(value)) {
     if (length(value) != 1) abort("`value` must give one column, not ", describe_value(value), ".")
     return(column_index(x, value, "value"))
   }
   if (inherits(x, "tbl_ts")) modes <- modes %||% default_modes(x)
-  left <- setdiff(which(!vapply(x, inherits, NA, "sfc")), column_index(x, modes, "modes"))
+  taken <- c(column_index(x, modes, "modes"), ignored)
+  left <- setdiff(which(!vapply(x, inherits, NA, "sfc")), taken)
   if (length(left) != 1) left <- intersect(left, default_value(x))
   if (length(left) != 1) abort_unknown_table(x)
   left

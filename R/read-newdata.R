@@ -44,7 +44,7 @@ points_target <- function(data, newdata) {
   lacking <- Reduce(`|`, lapply(columns[used], is.na), FALSE)
   if (any(lacking)) columns <- columns[!lacking, , drop = FALSE]
   shape <- function(x) if (any(lacking)) replace(rep(NA_real_, length(lacking)), !lacking, x) else x
-  list(at = locate_points(data, columns), crossed = FALSE, shape = shape)
+  list(at = locate_points(data, columns), crossed = FALSE, shape = shape, columns = columns)
 }
 
 point_columns <- function(newdata, axes) {

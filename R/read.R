@@ -172,10 +172,10 @@ std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
 }
 
 # The `basis` of a fit may keep the columns of a table apart. Only a local part can make use of the
-# places of `surveys`, which have no other mode.
+# places of `surveys`, which have no other mode. A table's `ignored` columns are not taken for modes.
 read_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
                       coords = NULL, weights = NULL, exclude = NULL, read = NULL, basis = NULL,
-                      surveys = FALSE) {
+                      surveys = FALSE, ignored = NULL) {
   check_dots_empty(...)
   check_list_by_mode(coords, "coords")
   if (!is.null(read)) {
@@ -195,9 +195,9 @@ read_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
     }
     data <- check_can_amend(x, given)
   } else {
-    form <- input_form(x, value, modes)
+    form <- if (is.data.frame(x) && length(ignored) > 0) "long" else input_form(x, value, modes)
     modes <- modes %||% if (form == "array") modes_from_coords(x, coords)
-    layout <- read_form(form, x, value, modes)
+    layout <- read_form(form, x, value, modes, ignored)
     if (form == "long" && !keeps_columns_apart(basis)) {
       layout <- with_stations(layout, labels, coords, surveys || "site" %in% names(basis))
     }

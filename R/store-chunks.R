@@ -21,7 +21,7 @@ chunk_holding <- function() {
       over_chunks(data$source, steps, c(job, list(axes = data$axes)), chunk_groups(data))
     },
     open = open_chunks,
-    is_whole = function(...) FALSE,
+    has_grid = function(...) FALSE, is_whole = function(...) FALSE,
     crossed = function(data) data$source$crossed, without_grid = "Data in chunks",
     first_picture = "factors", loaded = load_chunks, gross_values = function(data) NULL
   )

@@ -56,8 +56,9 @@ std_cv <- function(x, lambda = NULL, mu = NULL, basis = NULL, coords = NULL, ...
   free <- all(unstated) && !identical(loss, "huber")
   data <- read_data(x, ...,
     coords = coords, weights = weights, exclude = exclude, basis = basis, surveys = free,
-    covariates = covariates, offset = offset
+    ignored = term_names(covariates, offset)
   )
+  data <- add_terms(data, covariates, offset)
   fixed <- list(lambda = penalty_values(lambda, "lambda"), mu = penalty_values(mu, "mu"))
   check_some_penalty(fixed$lambda, fixed$mu)
   check_number(adapt, "adapt", min = 0, max = 100, whole = TRUE, null = TRUE)

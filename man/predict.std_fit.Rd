@@ -13,7 +13,8 @@
   deriv = NULL,
   interval = c("none", "prediction", "confidence"),
   level = 0.95,
-  se.fit = FALSE
+  se.fit = FALSE,
+  type = c("response", "link")
 )
 
 \method{predict}{std_cv}(
@@ -24,14 +25,16 @@
   deriv = NULL,
   interval = c("none", "prediction", "confidence"),
   level = 0.95,
-  se.fit = FALSE
+  se.fit = FALSE,
+  type = c("response", "link")
 )
 }
 \arguments{
 \item{object}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
 
 \item{newdata}{A data frame or matrix with a column per mode and a row per point. Its columns are
-never crossed: use \code{grid} for that. A row that lacks a coordinate gives \code{NA}.}
+never crossed: use \code{grid} for that. A row that lacks a coordinate gives \code{NA}. It may also
+supply the covariates and the offset (see \link{std_families}).}
 
 \item{...}{Must be empty.}
 
@@ -47,6 +50,9 @@ keep their own.}
 \item{level}{Number between 0 and 1: the interval's coverage.}
 
 \item{se.fit}{\code{TRUE} to add the standard error of the underlying function or its derivative.}
+
+\item{type}{\code{"response"} for the scale of the data, or \code{"link"} for that of a family's linear
+predictor, or of the logarithm that \code{\link[=std_cv]{std_cv()}} chose.}
 }
 \value{
 With \code{newdata}, a number per row. With \code{grid}, an array. With neither, the fit in the

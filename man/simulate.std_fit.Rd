@@ -18,7 +18,8 @@
 from that stream.}
 
 \item{newdata}{A data frame or matrix with a column per mode and a row per point. Its columns are
-never crossed: use \code{grid} for that. A row that lacks a coordinate gives \code{NA}.}
+never crossed: use \code{grid} for that. A row that lacks a coordinate gives \code{NA}. It may also
+supply the covariates and the offset (see \link{std_families}).}
 
 \item{grid}{A list, by mode name or position, of coordinates or labels. Modes that it leaves out
 keep their own.}

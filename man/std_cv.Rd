@@ -24,7 +24,10 @@ std_cv(
   adapt = NULL,
   folds = NULL,
   seed = 1,
-  control = std_control()
+  control = std_control(),
+  family = NULL,
+  covariates = NULL,
+  offset = NULL
 )
 }
 \arguments{
@@ -75,6 +78,15 @@ each cell is held out, with 0 or \code{NA} for never. \code{NULL} takes 3, or up
 was, or \code{NULL} to draw from that stream.}
 
 \item{control}{The result of \code{\link[=std_control]{std_control()}}.}
+
+\item{family}{\code{NULL} or \code{gaussian()}, or \code{poisson()}, \code{binomial()} or \code{Gamma("log")}: see
+\link{std_families}.}
+
+\item{covariates}{Names of a long table's columns, or a named list of arrays that broadcast over
+\code{x}. They enter linearly, and may hold numbers, logicals, factors or text.}
+
+\item{offset}{Numbers that broadcast over \code{x}, one for each row of a table, or the name of such a
+column. It is added to the linear predictor.}
 }
 \value{
 A list of class \code{"std_cv"}, which every method for a fit also takes. It holds

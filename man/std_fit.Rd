@@ -21,7 +21,10 @@ std_fit(
   threshold = NULL,
   lower = -Inf,
   upper = Inf,
-  control = std_control()
+  control = std_control(),
+  family = NULL,
+  covariates = NULL,
+  offset = NULL
 )
 }
 \arguments{
@@ -66,11 +69,21 @@ it is twice a robust estimate of the standard deviation of the residuals.}
 fitted grid, or on every row of a table of scattered points.}
 
 \item{control}{The result of \code{\link[=std_control]{std_control()}}.}
+
+\item{family}{\code{NULL} or \code{gaussian()}, or \code{poisson()}, \code{binomial()} or \code{Gamma("log")}: see
+\link{std_families}.}
+
+\item{covariates}{Names of a long table's columns, or a named list of arrays that broadcast over
+\code{x}. They enter linearly, and may hold numbers, logicals, factors or text.}
+
+\item{offset}{Numbers that broadcast over \code{x}, one for each row of a table, or the name of such a
+column. It is added to the linear predictor.}
 }
 \value{
 A list of class \code{"std_fit"}, which can be saved with \code{\link[=saveRDS]{saveRDS()}}. Its settings
 (\code{lambda}, \code{mu}, \code{basis}, \code{center}, \code{scale}, \code{penalty}, \code{mode_weights}, \code{loss}, \code{threshold},
-\code{lower}, \code{upper}) reproduce it when given back to \code{std_fit()}. It also holds
+\code{lower}, \code{upper}, and any \code{family}, \code{covariates} and \code{offset}) reproduce it when given back to
+\code{std_fit()}. It also holds
 \itemize{
 \item \code{objective}: the value reached;
 \item \code{gap}: an upper bound on its excess over the optimum, relative to the optimum;
@@ -80,6 +93,7 @@ clamps it, in the units of \code{x} once scaled;
 \item \code{ranks}: the Tucker ranks of \eqn{W};
 \item \code{outliers}: the positions, in the array or among the rows of scattered points, of the gross
 values that were set aside. Only \code{\link[=std_cv]{std_cv()}} and the bases that it returns do that;
+\item \code{effects}, \code{effects_covariance} and \code{covariate_means}, only with \code{covariates};
 \item \code{log_variance}, only on a log scale: see \link{std_search};
 \item \code{whole}: whether \code{center} was left unstated, so that \code{\link[=std_tucker]{std_tucker()}} includes it;
 \item \code{summarised}: whether the data were fitted through a summary (see \link{std_large});

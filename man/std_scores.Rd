@@ -15,7 +15,7 @@ std_scores(
 )
 }
 \arguments{
-\item{fit}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
+\item{fit}{A result of \code{\link[=std_fit]{std_fit()}}, \code{\link[=std_cv]{std_cv()}} or \code{\link[=std_fpca]{std_fpca()}}.}
 
 \item{x}{New samples, in any form that \code{\link[=std_data]{std_data()}} reads, with the fit's modes. One sample may
 leave out \code{mode}. Along smooth modes the coordinates may differ from the fit's; a mode without
@@ -53,6 +53,10 @@ fitted samples' scores. The noise variance is estimated for each new sample, and
 that of the fit's residuals. A well observed sample thus gets its least-squares scores, and one
 with few cells stays near the average sample. Where the fit has a centre for each sample, a new
 sample's is estimated along with its scores.
+
+Given a result of \code{\link[=std_fpca]{std_fpca()}}, it gives that analysis's scores, from as little as one visit. The
+other results then have a column for each subject and a row for each of its \code{grid}'s, and there is
+no \code{completed}. Observations beyond the range of the fit are not used.
 }
 \examples{
 months <- matrix(nottem, 12, dimnames = list(month = 1:12, year = 1920:1939))

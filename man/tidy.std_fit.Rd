@@ -6,13 +6,7 @@
 \alias{augment.std_fit}
 \title{A fit as data frames}
 \usage{
-\method{tidy}{std_fit}(
-  x,
-  what = c("components", "factors"),
-  ...,
-  conf.int = FALSE,
-  conf.level = 0.95
-)
+\method{tidy}{std_fit}(x, what = NULL, ..., conf.int = FALSE, conf.level = 0.95)
 
 \method{glance}{std_fit}(x, ...)
 

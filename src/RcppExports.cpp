@@ -337,6 +337,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_subject_posteriors
+Rcpp::List cpp_subject_posteriors(const Rcpp::List& observed, SEXP root);
+RcppExport SEXP _smoothtucker_cpp_subject_posteriors(SEXP observedSEXP, SEXP rootSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type observed(observedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root(rootSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_subject_posteriors(observed, root));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_totals", (DL_FUNC) &_smoothtucker_cpp_totals, 1},
@@ -366,6 +377,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_local_errors", (DL_FUNC) &_smoothtucker_cpp_local_errors, 3},
     {"_smoothtucker_cpp_local_means", (DL_FUNC) &_smoothtucker_cpp_local_means, 3},
     {"_smoothtucker_cpp_kernel_moments", (DL_FUNC) &_smoothtucker_cpp_kernel_moments, 3},
+    {"_smoothtucker_cpp_subject_posteriors", (DL_FUNC) &_smoothtucker_cpp_subject_posteriors, 2},
     {NULL, NULL, 0}
 };
 

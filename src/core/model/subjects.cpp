@@ -5,9 +5,8 @@
 
 namespace smoothtucker {
 
-// With G = X' X and L L' = I + R' G R, the posterior covariance is H' H for H = L^-1 R'. The
-// information is G - G H' H G, which cancels badly for a well observed subject. So it is taken as
-// R^-T (I - L^-T L^-1) R^-1, and R must have full rank.
+// With L L' = I + R' X' X R, the posterior covariance is H' H for H = L^-1 R', and the subject
+// explains I - L^-T L^-1.
 SubjectPosteriors subject_posteriors(const Context& context, const SubjectData& data,
                                      const Matrix& root) {
   const Index size = root.rows();
@@ -22,8 +21,10 @@ SubjectPosteriors subject_posteriors(const Context& context, const SubjectData& 
         count(rows), size, [&](Index i, Index j) { return data.design(rows[i], j); });
     const Vector values =
         Vector::NullaryExpr(count(rows), [&](Index i) { return data.values[rows[i]]; });
-    const Matrix inverse = invert_lower(
-        cholesky(context, rows.empty() ? identity : identity + gram(context, transposed(multiply(context, design, root)))));
+    const Matrix inverse = invert_lower(cholesky(
+        context, rows.empty()
+                     ? identity
+                     : identity + gram(context, transposed(multiply(context, design, root)))));
     const Matrix half = multiply(context, inverse, transposed(root));
     const Matrix covariance = gram(context, transposed(half));
     const Vector mean = covariance * (design.transpose() * values);
@@ -31,12 +32,12 @@ SubjectPosteriors subject_posteriors(const Context& context, const SubjectData& 
     found.covariances.col(subject) = VectorView(covariance.data(), covariance.size());
     if (rows.empty()) continue;
     ++seen;
-    found.information += identity - gram(context, transposed(inverse));
+    found.explained += identity - gram(context, transposed(inverse));
     const Vector squares = (values - design * mean).cwiseAbs2() +
                            multiply(context, design, transposed(half)).rowwise().squaredNorm();
     for (Index i = 0; i < count(rows); ++i) found.squares[rows[i]] = squares[i];
   }
-  found.information /= seen;
+  found.explained /= seen;
   return found;
 }
 

@@ -17,7 +17,7 @@ struct SubjectData {
 struct SubjectPosteriors {
   Matrix means;        // of b_i, with a row for each subject
   Matrix covariances;  // of b_i, with a column for each subject
-  Matrix information;  // the mean of X_i' Var(y_i)^-1 X_i
+  Matrix explained;    // the mean of R' X_i' Var(y_i)^-1 X_i R
   Vector squares;      // the posterior mean of e^2, by observation
 };
 
