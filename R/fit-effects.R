@@ -63,12 +63,12 @@ ordinary_effects <- function(data, family, predictor) {
 # level would swallow the effect of whatever is constant within it, so none is offered.
 follow_values <- function(process, seen, control) {
   if (is.null(process)) {
-    readings <- Filter(function(x) length(x$variables) == 0, candidate_readings(seen))
-    return(sketch_process(seen, control, readings))
+    return(sketch_process(seen, control, candidate_readings(seen, by_level = FALSE)))
   }
   fresh <- local_sample(seen, process$sample$reading)
   process$sample[names(fresh)] <- fresh
-  climb(process, optimiser_steps[["fold"]], control)
+  process$sample$modes[[1]]$least_noise <- fresh$least_noise
+  climb(new_process(process$sample, process), optimiser_steps[["fold"]], control)
 }
 
 # Effects are differences between krigings, which must be closer than a fit needs.

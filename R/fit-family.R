@@ -45,6 +45,13 @@ check_family_values <- function(data, family) {
   }
 }
 
+# Whether the values times their weights are whole numbers of events, as opposed to rates or shares.
+are_counts <- function(data, family) {
+  weights <- if (is_long(data)) data$source$weights else data$weights
+  events <- single_values(data) * (weights %||% 1)
+  family_name(family) != "Gamma" && all(abs(events - round(events)) < 1e-6, na.rm = TRUE)
+}
+
 # By value of the piece. Half a count keeps it finite.
 starting_predictor <- function(data, family) {
   piece <- holding(data)$piece(data)
@@ -67,7 +74,7 @@ working_data <- function(data, family, predictor, known) {
     slope <- family$mu.eta(predictor)
     values <- predictor + (values - mean) / slope
     weights <- replace(0 * values + slope^2 / family$variance(mean), is.na(values), 0)
-    data <- add_weights(data, weights)
+    data <- replace(add_weights(data, weights), "counts", are_counts(data, family))
   }
   data$terms <- NULL
   holding(data)$with_values(data, values - by_single_value(data, known))

@@ -91,10 +91,7 @@ curves_at <- function(model, at, crossed = FALSE) {
   inside <- Reduce(`&`, Map(function(axis, x) within_range(x, range(axis$coords)), model$axes, sites$at))
   unknown <- is.na(model$curves[, 1])
   tabulated <- cbind(unknown, replace(model$curves, is.na(model$curves), 0))
-  found <- vapply(asplit(tabulated, 2), function(curve) {
-    at_points(array(curve, axis_extents(model$axes)), model["axes"], sites$at)
-  }, double(length(inside)))
-  found <- matrix(found, length(inside))
+  found <- interpolate_columns(tabulated, model$axes, sites$at)
   found[!inside | found[, 1] > 1 / 2, ] <- NA
   found[, -1, drop = FALSE]
 }

@@ -108,7 +108,7 @@ climb <- function(process, steps, control) {
   reach <- process$prior$sd * 3 + 2
   found <- stats::optim(
     process$parameters, function(x) at(x)$value, function(x) at(x)$gradient,
-    method = "L-BFGS-B", lower = -reach, upper = reach,
+    method = "L-BFGS-B", lower = pmax(-reach, process$prior$least), upper = reach,
     control = list(maxit = steps, lmm = 20, factr = 1e10, fnscale = 30)
   )
   replace(process, c("parameters", "deviance"), list(found$par, found$value))

@@ -4,6 +4,12 @@
 # 1 if those are neighbours and near 0 if none are. Levels that are labels or `variables` may each
 # have variances and loadings quite unlike the next one's.
 local_modes <- function(sample, axes) {
+  modes <- describe_sample_modes(sample, axes)
+  modes[[1]]$least_noise <- sample$least_noise
+  modes
+}
+
+describe_sample_modes <- function(sample, axes) {
   lapply(seq_along(sample$varying), function(k) {
     if (is.matrix(sample$coords[[k]])) {
       return(planar_mode(sample, k, is_stations(axes[[sample$varying[k]]])))

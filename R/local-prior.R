@@ -3,10 +3,12 @@
 #
 # A `block` gives some consecutive numbers as offset + design %*% parameters, or if `log` as the
 # exponential of that. Its parameters are normal about 0 with the deviations `sd`, and are sought
-# from `start`. The medians, deviations and starts in this file are round numbers, chosen on
+# from `start` and above `least`. The medians, deviations and starts in this file are round numbers, chosen on
 # simulated arrays and on R's own data sets. They matter only where the data say little.
 
-new_block <- function(offset, design, sd, start = 0 * sd, log = FALSE) as.list(environment())
+new_block <- function(offset, design, sd, start = 0 * sd, log = FALSE, least = -Inf * sd) {
+  as.list(environment())
+}
 
 known <- function(values) new_block(values, matrix(0, length(values), 0), double())
 
@@ -97,7 +99,14 @@ season_kernel <- function(mode) {
 }
 
 # The first mode carries the size of the noise. Each short mode lets it vary by level.
+# Counts have at least the noise that their weights state. Were it free, each step of Fisher scoring
+# would take the last one's fit to the noise for signal.
 noise_term <- function(modes) {
+  least <- modes[[1]]$least_noise
+  if (!is.null(least)) {
+    size <- replace(log_normal(least), "least", 0)
+    return(c(list(new_kernel(own = size)), rep(list(new_kernel(own = known(1))), length(modes) - 1)))
+  }
   Map(function(mode, first) {
     size <- list(median = 0.01, sd = 4, start = 0.05)
     if (!first) size <- list(median = 1, sd = 0.1, start = 1)
@@ -157,7 +166,7 @@ local_prior <- function(modes, ranks) {
     design[owned(numbers), owned(parameters)] <- blocks[[b]]$design
   }
   logged <- rep(gather("log"), numbers)
-  prior <- new_block(gather("offset"), design, gather("sd"), gather("start"), logged)
+  prior <- new_block(gather("offset"), design, gather("sd"), gather("start"), logged, gather("least"))
   c(prior, list(layout = vapply(kernels, function(kernel) as.integer(kernel$layout), integer(4))))
 }
 

@@ -4,13 +4,14 @@
 least_spread_jump <- 0.5
 
 # The plain reading; that with an uneven mode's levels as variables, the one that fits best so; and
-# those with uneven coordinates moved halfway and wholly to their ranks.
-candidate_readings <- function(data) {
+# those with uneven coordinates moved halfway and wholly to their ranks. A working response is not
+# scaled `by_level`, since its weights say how it varies.
+candidate_readings <- function(data, by_level = is.null(data$counts)) {
   even <- vapply(data$axes, function(axis) !is_ordered(axis) || is_even(axis), NA)
   powers <- unique(lapply(c(1, 0.5, 0), function(power) ifelse(even, 1, power)))
   spreads <- lapply(seq_along(data$axes), level_spreads, cell_store(data))
   has_levels <- !vapply(data$axes, function(axis) is_continuous(axis) || is_stations(axis), NA)
-  uneven <- which(unname(has_levels) & vapply(spreads, spread_jumps, 0) > least_spread_jump)
+  uneven <- which(unname(has_levels) & by_level & vapply(spreads, spread_jumps, 0) > least_spread_jump)
   mode <- uneven[which.max(vapply(spreads[uneven], scaling_gain, 0))]
   readings <- function(mode) lapply(powers, function(power) list(variables = mode, power = power))
   c(readings(integer()), if (length(mode) > 0) readings(mode))

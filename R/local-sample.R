@@ -22,6 +22,7 @@ local_sample <- function(data, reading) {
     reading = reading, standard = standard, varying = varying, sorted = sorted,
     cells = sorted[seen], levels = levels - 1L, values = cells$values[sorted[seen]],
     weights = weights / mean(weights),
+    least_noise = if (isTRUE(data$counts)) 1 / mean(data$weights[sorted[seen]]) / standard$scale^2,
     coords = Map(warped_coords, data$axes[varying], reading$power[varying]),
     steps = steps, places = search_places(data$axes[varying], steps, levels)
   )

@@ -17,11 +17,10 @@ response_model <- function(fit, model, sites) {
   raw <- replace(model, c("piece", "counts"), list(piece, repeat_counts(data)))
   targets <- site_targets(raw, sites)
   trials <- (targets$weights %||% 1) / (targets$counts %||% 1)
-  successes <- stats::na.omit(c(single_values(data) * (data$source$weights %||% data$weights %||% 1)))
   dispersion <- max(family_dispersion(model), .Machine$double.eps)
   list(
     family = family_name(fit$family), trials = trials,
-    counts = family_name(fit$family) != "Gamma" && all(abs(successes - round(successes)) < 1e-6),
+    counts = are_counts(data, fit$family),
     noise = function(mean) dispersion * fit$family$variance(mean) / trials
   )
 }

@@ -21,13 +21,29 @@ interpolate_levels <- function(x, fit, sites, orders = integer(length(sites$at))
     return(as.double(x))
   }
   stencils <- lapply(modes, function(k) level_stencil(fit, k, sites$at[[k]], orders[k], cubic))
+  apply_by_mode(x, stencils, fit, sites$crossed)
+}
+
+# Each column of `x` has a value for every cell of the grid of `axes`. These are they at points.
+interpolate_columns <- function(x, axes, at) {
+  frame <- list(data = list(axes = axes))
+  stencils <- lapply(which(axis_extents(axes) > 1), function(k) level_stencil(frame, k, at[[k]], 0, TRUE))
+  found <- apply(x, 2, function(column) {
+    apply_by_mode(array(column, axis_extents(axes)), stencils, frame, crossed = FALSE)
+  })
+  matrix(found, ncol = ncol(x))
+}
+
+# There is a stencil for each mode along which `x` varies.
+apply_by_mode <- function(x, stencils, fit, crossed) {
+  modes <- varying_modes(x)
   for (i in seq_along(modes)) {
     if (length(stencils[[i]]) == 4) {
       x <- refold(with_moments(unfold(x, modes[i]), fit, modes[i]), modes[i], dim(x))
     }
-    if (sites$crossed) x <- apply_stencil(x, modes[i], stencils[[i]])
+    if (crossed) x <- apply_stencil(x, modes[i], stencils[[i]])
   }
-  if (sites$crossed) x else apply_stencils(x, dim(x)[modes], stencils)
+  if (crossed) x else apply_stencils(x, dim(x)[modes], stencils)
 }
 
 # The same for data that have no fit yet, at points with the coordinates `at`.
