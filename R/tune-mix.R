@@ -26,7 +26,7 @@ mix_local_part <- function(found, data, offered) {
   cycles <- offered$folding
   if (!is.null(cycles)) cycles <- tune_cycles(cycles, data, store$folds, store$model$control)
   known <- cbind(tucker = found$misses, cycles = cycles$misses)
-  mixed <- validate_parts(offered, store, data, known)
+  mixed <- validate_parts(offered, store, data, known, least_part_gain * found$gain_unit)
   fields <- mixed$shares[names(mixed$shares) != "tucker"]
   if (length(fields) == 0) {
     return(found)

@@ -2,7 +2,8 @@
 # the held-out cells best. Errors count in each variable's own units.
 
 # A part that lowers the held-out error by less than this is dropped. That is far less than the
-# error's own uncertainty, and spares most of the time.
+# error's own uncertainty, and spares most of the time. Where nearly all the error is noise, less is
+# asked, by the search's `gain_unit`.
 least_part_gain <- 0.01
 
 # Fewer misses than this cannot show that a part is of no use, or tell two krigings apart.
@@ -15,7 +16,7 @@ screening_groups <- 200
 
 # The `shares` of the parts that are kept, and their mixture's `misses`. `known` has the misses of
 # the parts that a search has validated, in a column each and in the order of scored_positions().
-validate_parts <- function(offered, store, data, known) {
+validate_parts <- function(offered, store, data, known, price) {
   scored <- scored_positions(store$folds)
   fold_of <- store$folds[scored]
   piece <- holding(data)$piece(data)
@@ -28,7 +29,7 @@ validate_parts <- function(offered, store, data, known) {
   if (observed_count(data) > most_unscreened) {
     screened <- screening_misses(offered, store, data, fields)
     misses[fold_of == 1, fields] <- screened
-    fields <- promising_fields(fields, misses[fold_of == 1, ], emphasis[fold_of == 1], 1 / 4)
+    fields <- promising_fields(fields, misses[fold_of == 1, ], emphasis[fold_of == 1], price / 4)
   }
   for (fold in seq_len(store$fold_count)) {
     training <- without_observations(data, hidden_positions(store$folds, fold))
@@ -40,9 +41,9 @@ validate_parts <- function(offered, store, data, known) {
     }
     misses <- misses[, c(colnames(known), fields), drop = FALSE]
     so_far <- fold_of <= fold
-    fields <- promising_fields(fields, misses[so_far, , drop = FALSE], emphasis[so_far], 1 / 2)
+    fields <- promising_fields(fields, misses[so_far, , drop = FALSE], emphasis[so_far], price / 2)
   }
-  best_mixture(misses[, c(colnames(known), fields), drop = FALSE], emphasis, least_part_gain)
+  best_mixture(misses[, c(colnames(known), fields), drop = FALSE], emphasis, price)
 }
 
 screening_misses <- function(offered, store, data, fields) {
@@ -54,16 +55,20 @@ screening_misses <- function(offered, store, data, fields) {
   }, double(sum(store$folds == 1)))
 }
 
-# The `fields` that would be kept at this share of the usual price, or all if that is too early to
+# The `fields` that would be kept at this `price`, or all if that is too early to
 # say. The rough one is too like the smooth one to put it out before the end. The plane is for
 # holes, of which one fold has too few to judge it.
-promising_fields <- function(fields, misses, weights, leniency) {
+promising_fields <- function(fields, misses, weights, price) {
   if (sum(stats::complete.cases(misses)) < decisive_misses) {
     return(fields)
   }
-  kept <- names(best_mixture(misses, weights, leniency * least_part_gain)$shares)
+  kept <- names(best_mixture(misses, weights, price)$shares)
   intersect(fields, c(kept, if ("rough" %in% kept) "smooth", "plane"))
 }
+
+# A uniform share has the variance 1 / 12. As a normal prior, that is a ridge of this many mean
+# squares on two shares, which evens them out where the misses say little.
+share_ridge <- 6
 
 # The positive `shares`, of sum 1, with which the columns of `misses` add up to the least weighted
 # root mean square, when each column raises that by the factor 1 + price. The first alone is free.
@@ -71,12 +76,13 @@ best_mixture <- function(misses, weights, price) {
   known <- stats::complete.cases(misses)
   unit <- max(abs(misses[known, ]), .Machine$double.xmin)
   products <- crossprod((sqrt(weights) * misses / unit)[known, , drop = FALSE])
+  ridge <- share_ridge * min(diag(products)) / max(sum(known), 1) + 1e-12 * max(products)
+  products <- products + diag(ridge + .Machine$double.xmin, ncol(misses))
   subsets <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), ncol(misses))))[-1, , drop = FALSE]
   mixtures <- lapply(asplit(subsets, 1), function(used) {
     gram <- products[used, used, drop = FALSE]
-    shares <- solve(gram + diag(1e-12 * max(gram) + .Machine$double.xmin, sum(used)), used[used])
-    shares <- stats::setNames(shares / max(abs(shares)), colnames(gram))
-    shares <- shares / sum(shares)
+    shares <- solve(gram / max(gram), used[used])
+    shares <- stats::setNames(shares / sum(shares), colnames(gram))
     charged <- sum(used) - (sum(used) == 1 && used[1])
     cost <- sqrt(max(sum(shares * gram %*% shares), 0)) * (1 + price)^charged
     list(shares = shares, cost = if (isTRUE(all(shares > 0))) cost else Inf)

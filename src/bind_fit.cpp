@@ -142,6 +142,7 @@ Rcpp::List cpp_search(const Rcpp::List& problems, const Rcpp::List& options,
   return Rcpp::List::create(Named("bases") = bases, Named("candidates") = candidates,
                             Named("chosen") = static_cast<int>(result.chosen + 1),
                             Named("threshold") = result.model.loss.threshold,
+                            Named("gain_unit") = result.gain_unit,
                             Named("coefficients") = st::as_vector(result.coefficients));
 }
 

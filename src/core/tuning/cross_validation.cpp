@@ -112,6 +112,7 @@ double CrossValidation::relative_gain(double before, double after) const {
 
 SearchResult CrossValidation::finish() {
   result_.model = model();
+  result_.gain_unit = gain_unit_;
   result_.bases = model().recipes(context_);
   const Estimate& fit = *model().fit;
   result_.coefficients = ModeProduct(context_, unrotations(fit.bases)).applied(fit.coefficients);

@@ -36,6 +36,7 @@ struct SearchResult {
   GaussianModel model;        // for all the observations; it refers to the plan's options
   std::vector<Recipe> bases;  // that model's
   Vector coefficients;        // of its ridge fit, for those bases
+  double gain_unit = 1;       // see Learner::gain_unit()
 };
 
 // Learns the modes from all the observations. Then every split adapts its own bases while the
