@@ -67,17 +67,26 @@ promising_fields <- function(fields, misses, weights, price) {
 }
 
 # A uniform share has the variance 1 / 12. As a normal prior, that is a ridge of this many mean
-# squares on two shares, which evens them out where the misses say little.
+# squares on two shares, which evens them out where the misses say little. The mean square is taken
+# from the fourth moment, since a few large misses say less than their number suggests.
 share_ridge <- 6
 
+# The Tucker part's adaptations and two penalties were chosen on these same misses, which flatters
+# their sum of squares by two mean squares each, as in Akaike's criterion.
+searched_settings <- 3
+
 # The positive `shares`, of sum 1, with which the columns of `misses` add up to the least weighted
-# root mean square, when each column raises that by the factor 1 + price. The first alone is free.
+# root mean square, when each column raises that by the factor 1 + price. The first, which
+# is the Tucker part's, is free alone.
 best_mixture <- function(misses, weights, price) {
   known <- stats::complete.cases(misses)
   unit <- max(abs(misses[known, ]), .Machine$double.xmin)
-  products <- crossprod((sqrt(weights) * misses / unit)[known, , drop = FALSE])
-  ridge <- share_ridge * min(diag(products)) / max(sum(known), 1) + 1e-12 * max(products)
-  products <- products + diag(ridge + .Machine$double.xmin, ncol(misses))
+  scaled <- (sqrt(weights) * misses / unit)[known, , drop = FALSE]
+  products <- crossprod(scaled)
+  squares <- scaled[, which.min(diag(products))]^2
+  square <- max(sum(squares^2) / sum(squares) / 3, 1e-12 * products, na.rm = TRUE)
+  optimism <- 2 * searched_settings * (seq_len(ncol(misses)) == 1)
+  products <- products + diag((share_ridge + optimism) * square + .Machine$double.xmin, ncol(misses))
   subsets <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), ncol(misses))))[-1, , drop = FALSE]
   mixtures <- lapply(asplit(subsets, 1), function(used) {
     gram <- products[used, used, drop = FALSE]
