@@ -3,6 +3,15 @@
 # Up to this factor of 1.6, a level's own variance and loadings do as well as a scale of its own.
 least_spread_jump <- 0.5
 
+# Subjects with a few visits each differ in spread by more than that, as their curves happen to be
+# steep or flat. Many levels with so few observations must differ as units do: by a factor of 4.5.
+least_units_jump <- 1.5
+
+is_uneven <- function(levels) {
+  few_each <- length(levels$count) > most_short_levels && stats::median(levels$count) < least_for_outliers
+  spread_jumps(levels) > if (few_each) least_units_jump else least_spread_jump
+}
+
 # The plain reading; that with an uneven mode's levels as variables, the one that fits best so; and
 # those with uneven coordinates moved halfway and wholly to their ranks. A working response is not
 # scaled `by_level`, since its weights say how it varies.
@@ -11,7 +20,7 @@ candidate_readings <- function(data, by_level = is.null(data$counts)) {
   powers <- unique(lapply(c(1, 0.5, 0), function(power) ifelse(even, 1, power)))
   spreads <- lapply(seq_along(data$axes), level_spreads, cell_store(data))
   has_levels <- !vapply(data$axes, function(axis) is_continuous(axis) || is_stations(axis), NA)
-  uneven <- which(unname(has_levels) & by_level & vapply(spreads, spread_jumps, 0) > least_spread_jump)
+  uneven <- which(unname(has_levels) & by_level & vapply(spreads, is_uneven, NA))
   mode <- uneven[which.max(vapply(spreads[uneven], scaling_gain, 0))]
   readings <- function(mode) lapply(powers, function(power) list(variables = mode, power = power))
   c(readings(integer()), if (length(mode) > 0) readings(mode))

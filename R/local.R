@@ -11,7 +11,7 @@ saved_process <- function(process, data) {
     coords = grid_coords(data$axes), extent = level_counts(process$sample),
     loading_covariances = loading_covariances(process$sample),
     numbers = unname(kernel_numbers(process$prior, process$parameters)),
-    periods = season_periods(process, data),
+    periods = season_periods(process, data), smooth_modes = smooth_modes(process),
     learning = list(
       modes = process$sample$modes, ranks = process$sample$ranks, offset = process$prior$offset,
       parameters = process$parameters

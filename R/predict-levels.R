@@ -77,10 +77,14 @@ apply_stencils <- function(x, extent, stencils) {
 # A bound may be infinite at a level that takes no part.
 weighted <- function(values, weights) replace(values * weights, weights == 0, 0)
 
-# The spline f minimises the integral of stiffness * f''^2. The local part is rough, and would make
-# a natural spline swing wide next to two close levels. This stiffness bounds the swing, and changes
-# nothing where the levels are even.
-stiffness <- function(fit, width) if (has_local_part(fit)) width^2 else 1
+# The spline f minimises the integral of stiffness * f''^2. A rough local part would make a natural
+# spline swing wide next to two close levels. This stiffness bounds the swing, at the price of jumps
+# in f'' where the step changes.
+stiffness <- function(fit, k, width) {
+  learned <- learned_parts(fit)
+  is_smooth <- identical(names(learned$local$fields), "smooth") && k %in% learned$process$smooth_modes
+  if (has_local_part(fit) && !is_smooth) width^2 else 1
+}
 
 # Between two knots a spline is a line through their values plus, if cubic, a term in the moment,
 # stiffness * f'', at each. Moments are indexed after the values.
@@ -101,7 +105,7 @@ level_stencil <- function(fit, k, at, order, cubic) {
     line <- list(index = knots$levels[near], weight = power(1))
     bend <- list(
       index = line$index + length(axis$coords),
-      weight = width^2 / stiffness(fit, width) * (power(3) - power(1)) / 6
+      weight = width^2 / stiffness(fit, k, width) * (power(3) - power(1)) / 6
     )
     if (cubic) list(line, bend) else list(line)
   }
@@ -129,7 +133,7 @@ with_moments <- function(by_level, fit, k) {
   moments <- matrix(0, length(knots$levels), ncol(by_level))
   inner <- seq_along(width)[-1]
   if (length(inner) > 0) {
-    give <- width / stiffness(fit, width)
+    give <- width / stiffness(fit, k, width)
     bends <- diff(diff(by_level[knots$levels, , drop = FALSE]) / width)
     diagonal <- (give[inner - 1] + give[inner]) / 3
     moments[inner, ] <- t(cpp_solve_tridiagonal(diagonal, give[inner] / 6, t(bends)))

@@ -70,12 +70,21 @@ largest_recipe <- function(recipe, axis) {
   if (free_cosines) recipe$margin <- cosine_margin(extent)
   recipe$size <- recipe$size %||% largest_size(axis)
   recipe <- complete_basis(recipe, axis)
-  if (free_cosines && !is_even(axis) && extent <= most_dense) {
-    # With fewer, some combinations would nearly vanish on the levels and swing widely between them.
-    recipe$size <- as.integer(min(largest_size(axis), resolving_size(recipe, axis)))
+  free_splines <- recipe$family == "bspline" && learn[["size"]]
+  if ((free_cosines || free_splines) && !is_even(axis) && extent <= most_dense) {
+    recipe$size <- as.integer(min(largest_size(axis), steady_size(recipe, axis)))
     learn[["size"]] <- FALSE
   }
   structure(recipe, learn = learn & recipe$size > 2)
+}
+
+# On uneven levels, some combinations of a middling number of functions nearly vanish on the levels
+# and swing widely between them. So there are enough to resolve the closest levels. Splines may
+# instead have no more than one knot in the widest gap, if that leaves one for every two levels.
+steady_size <- function(recipe, axis) {
+  few <- floor(diff(recipe$range) / max(axis_steps(axis))) + 3
+  is_enough <- recipe$family == "bspline" && few >= length(axis$coords) / 2
+  if (is_enough) few else resolving_size(recipe, axis)
 }
 
 # A covariance between levels says nothing about the levels that are missing. It cannot be learned

@@ -91,7 +91,7 @@ pooled_covariance <- function(y, distance) {
 series_peer <- function(fill) function(job) list(fit = c(fill(c(job$x), job$periods))[job$hidden])
 
 fdapace_model <- function(rows) {
-  input <- fdapace::MakeFPCAInputs(as.integer(rows$id), rows$t, rows$value)
+  input <- fdapace::MakeFPCAInputs(as.integer(rows$id), rows$t, rows$value, sort = TRUE)
   c(fdapace::FPCA(input$Ly, input$Lt, list(dataType = "Sparse")), list(ids = unlist(input$Lid)))
 }
 

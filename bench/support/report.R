@@ -1,7 +1,7 @@
 # Tables that print a row at a time, and the verdicts drawn from them.
 
 section_names <- c(
-  "solver", "field", "records", "jobs", "fresh", "denoise", "intervals", "draws", "huber",
+  "solver", "field", "records", "jobs", "fresh", "functional", "denoise", "intervals", "draws", "huber",
   "baseline", "softimpute", "peers", "threads", "blas", "predict", "timings", "shapes", "scaling",
   "large", "ablation", "pieces", "paper"
 )
