@@ -59,11 +59,13 @@ ordinary_effects <- function(data, family, predictor) {
   list(effects = effects, means = means)
 }
 
-# The `process` learned anew, or further, from the values that are now `seen`. A centre for each
-# level would swallow the effect of whatever is constant within it, so none is offered.
+# The `process` learned anew, or further, from the values that are now `seen`. It takes all levels
+# alike. A centre for each would swallow the effect of whatever is constant within it, and variances
+# or loadings fitted to few observations would make the effects look too sure.
 follow_values <- function(process, seen, control) {
   if (is.null(process)) {
-    return(sketch_process(seen, control, candidate_readings(seen, by_level = FALSE)))
+    readings <- lapply(candidate_readings(seen, by_level = FALSE), c, alike = TRUE)
+    return(sketch_process(seen, control, readings))
   }
   fresh <- local_sample(seen, process$sample$reading)
   process$sample[names(fresh)] <- fresh
@@ -91,7 +93,20 @@ generalised_effects <- function(found, process, data, working, control) {
   covariance <- solve((information + t(information)) / 2) / outer(sizes, sizes)
   scale <- sample$standard$scale
   found$effects <- found$effects + scale * (covariance %*% crossprod(duals, sample$values))[-1]
-  replace(found, "covariance", list(scale^2 * covariance[-1, -1, drop = FALSE]))
+  doubt <- scale * small_sample_factors(data)
+  replace(found, "covariance", list(outer(doubt, doubt) * covariance[-1, -1, drop = FALSE]))
+}
+
+# The process is only estimated. For p effects and a mean that rest on m independent units, its
+# variance is too small by (m - p - 1) / m, and Student's distribution has a variance of
+# (m - p - 1) / (m - p - 3). The units are the levels of a covariate that is constant within them,
+# and otherwise about half the observations, the rest going to each subject's curve.
+small_sample_factors <- function(data) {
+  columns <- term_columns(data$terms$covariates)
+  units <- vapply(columns, function(column) {
+    if (length(varying_modes(column)) == 1) sum(!is.na(column)) else observed_count(data) / 2
+  }, 0)
+  sqrt(units / pmax(units - length(columns) - 3, 1))
 }
 
 kriged_predictor <- function(found, process, data, predictor, family, control) {

@@ -14,7 +14,8 @@ generics::augment
 #'
 #' @param x A result of [std_fit()] or [std_cv()].
 #' @param what `"components"` for a row per component of each mode, or `"factors"` for a row per
-#'   entry of each factor. Both describe [std_tucker()].
+#'   entry of each factor. Both describe [std_tucker()]. `"effects"`, the default for a fit with
+#'   `covariates`, gives a row for each effect.
 #' @param ... For `augment()`, `interval`, `level` and `se.fit`, as in
 #'   [predict()][predict.std_fit()].
 #'   Otherwise must be empty.
@@ -22,12 +23,12 @@ generics::augment
 #'   fitted, or a row for each cell of the array.
 #' @param data A data frame of the rows that were fitted, in their order and with any further
 #'   columns, to add the results to. `newdata` takes its place.
-#' @param conf.int,conf.level `FALSE`, and a number between 0 and 1, as broom's callers pass them.
-#'   Components have no intervals, so `TRUE` is refused.
+#' @param conf.int,conf.level `TRUE` to add confidence limits to effects, and their level, a number
+#'   between 0 and 1. Components have none.
 #' @return A data frame.
 #' * `tidy()`: `mode`, `component`, and then either `singular.value`, `variance` and `cumulative`,
 #'   or `level` (as text), `coordinate` (days for dates and times, `NA` for labels), `value` and
-#'   `score`.
+#'   `score`. Effects have `term`, `estimate`, `std.error`, `statistic` and `p.value` instead.
 #' * `glance()`: one row, with `nobs`, the `rmse` and `r.squared` on the observed cells, the
 #'   `cv.error` expected in the gaps, and the settings and state of the solver.
 #' * `augment()`: the rows with `.fitted`, with `.resid` unless they are `newdata`, and with

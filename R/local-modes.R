@@ -10,6 +10,7 @@ local_modes <- function(sample, axes) {
 }
 
 describe_sample_modes <- function(sample, axes) {
+  alike <- isTRUE(sample$reading$alike)
   lapply(seq_along(sample$varying), function(k) {
     if (is.matrix(sample$coords[[k]])) {
       return(planar_mode(sample, k, is_stations(axes[[sample$varying[k]]])))
@@ -20,7 +21,7 @@ describe_sample_modes <- function(sample, axes) {
       extent = extent, ordered = is_ordered(axes[[sample$varying[k]]]) && extent > 2,
       planar = FALSE, stations = FALSE, seen = seen, spacing = extent / length(seen),
       adjacency = max(mean(c(diff(seen), 1) == 1)^2, 1e-3),
-      short = extent <= most_short_levels && length(sample$varying) > 1
+      short = extent <= most_short_levels && length(sample$varying) > 1 && !alike
     )
     read_as_variables <- sample$varying[k] %in% sample$reading$variables
     mode$variables <- mode$short && (!mode$ordered || read_as_variables)
@@ -30,6 +31,7 @@ describe_sample_modes <- function(sample, axes) {
     } else if (mode$ordered && is_curves(axes) && length(sample$varying) > 1) {
       mode <- with_visits(mode, sample, k)
     }
+    if (alike) mode$loading_root <- NULL
     mode
   })
 }

@@ -6,7 +6,8 @@ most_short_levels <- 32
 
 # A `reading` says which mode's levels are different `variables`, if any, and by mode the `power` to
 # which the steps between coordinates are raised: 1 keeps them, and 0 leaves only their ranks.
-# It may also join two modes into the `plane` of an image.
+# It may also join two modes into the `plane` of an image, or take all levels `alike`, without
+# loadings or variances of their own.
 local_sample <- function(data, reading) {
   store <- cell_store(data)
   standard <- reading_standard(data, reading)

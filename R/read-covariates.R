@@ -100,7 +100,7 @@ placed_column <- function(column, data, name) {
   }
   for (k in setdiff(order(vapply(data$axes, is_ordered, NA)), continuous_modes(data$axes))) {
     gathered <- gather(levels[, k], extent[k])
-    if (!is.null(gathered)) {
+    if (!is.null(gathered) && (!is_ordered(data$axes[[k]]) || are_shared(levels, k, extent))) {
       return(array(gathered, replace(extent^0, k, extent[k])))
     }
   }
@@ -111,6 +111,14 @@ placed_column <- function(column, data, name) {
     quote_names(name), " differs between rows of one cell. Pool such rows, or add the column that ",
     "tells them apart to `modes`."
   ))
+}
+
+# Whether the levels of mode k recur along every other mode. That a column is constant at a time which
+# only one subject has says nothing of the others.
+are_shared <- function(levels, k, extent) {
+  index <- asplit(stats::na.omit(levels), 2)
+  pairs <- vapply(setdiff(which(extent > 1), k), function(j) count_cells(index[c(k, j)]), 0)
+  all(pairs >= 2 * count_cells(index[k]))
 }
 
 continuous_modes <- function(axes) unname(which(vapply(axes, is_continuous, NA)))

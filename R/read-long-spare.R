@@ -61,7 +61,11 @@ gridded_columns <- function(index, roles) {
   cells <- count_cells(index[kept])
   for (name in by_dispensability(index[kept], roles[kept])) {
     others <- setdiff(kept, name)
-    if (count_cells(index[others]) == cells) kept <- others
+    # Subjects who each have their own times are told by those, and are a mode all the same. So many
+    # levels are no weekdays or months.
+    are_subjects <- roles[[name]] == subject_role && extent[[name]] > 12
+    is_needed <- are_subjects && all(roles[others][extent[others] >= extent[[name]]] < subject_role)
+    if (!is_needed && count_cells(index[others]) == cells) kept <- others
   }
   if (length(kept) >= 2 && cells >= 0.05 * prod(extent[kept])) kept else names(index)
 }

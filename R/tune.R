@@ -9,7 +9,8 @@
 #' @param basis As in [std_fit()]. Modes that it leaves out, and the `size` and `decay` of a basis
 #'   that does not state them, are chosen from the data.
 #' @param center,scale As in [std_fit()]. `NULL` takes them for each level of a mode whose levels
-#'   are different variables, and otherwise subtracts the mean and does not scale. A given `lambda`
+#'   are different variables, and otherwise subtracts the mean and does not scale. A centre by level
+#'   is the mean once the gaps are filled, so it is smooth for sparse curves. A given `lambda`
 #'   or `threshold` is in the units of `x`, so then `NULL` never scales.
 #' @param loss As in [std_fit()]. Unless you state it, gross values are set aside, and skewed
 #'   values may be fitted on a log scale.
