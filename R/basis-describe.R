@@ -1,6 +1,6 @@
 # One line on how a mode was read: its levels, and what the fit assumes about them.
-describe_basis <- function(basis, axis) {
-  paste0(describe_axis(axis), "; ", describe_recipe(basis))
+describe_reading <- function(basis, axis) {
+  paste0(describe_axis(axis), if (is_curve(axis) && basis$family == "identity") ", not smoothed")
 }
 
 describe_axis <- function(axis) {
@@ -11,7 +11,10 @@ describe_axis <- function(axis) {
   if (axis$kind == "label") {
     return(paste(n, ngettext(n, "label", "labels")))
   }
-  ends <- format_coords(axis, unique(range(axis$coords)))
+  ends <- unique(range(axis$coords))
+  # Digits far below the mode's span say nothing.
+  if (length(ends) == 2 && !is.object(axis$values)) ends <- round(ends, 4 - floor(log10(diff(ends))))
+  ends <- format_coords(axis, ends)
   points <- paste(n, ngettext(n, "point at", "points from"))
   paste(if (is_continuous(axis)) "anywhere from" else points, paste(ends, collapse = " to "))
 }

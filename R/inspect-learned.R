@@ -5,14 +5,30 @@ describe_local_part <- function(fit) {
   if (isTRUE(learned$too_large)) {
     return("  No local part: it needs the whole grid within `memory` (see ?std_large)")
   }
-  local <- learned$local
-  cycles <- unlist(Map(function(periods, mode) {
-    paste0("; cycles of ", paste(signif(sort(periods), 4), collapse = ", "), " along ", mode)
-  }, learned$process$periods, names(learned$process$periods)))
-  if (!is.null(local)) {
-    share <- percent(round(local$share, 2))
-    paste0("  Local part: ", share, " of the fit", paste(cycles, collapse = ""))
+  if (!is.null(learned$local)) {
+    share <- percent(round(learned$local$share, 2))
+    paste("  Local part:", share, "of the fit is kriged from nearby and similar observations")
   }
+}
+
+# The cycles are the local part's, so without it none was used.
+describe_cycles <- function(fit) {
+  learned <- learned_parts(fit)
+  periods <- if (!is.null(learned$local)) learned$process$periods
+  unlist(Map(function(periods, mode) {
+    lengths <- vapply(sort(periods), describe_period, "", fit$data$axes[[mode]])
+    paste("  Found cycles of", paste(lengths, collapse = " and "), "along", mode)
+  }, periods, names(periods)), use.names = FALSE)
+}
+
+# The coordinates of dates and times are days.
+describe_period <- function(period, axis) {
+  if (!inherits(axis$values, c("Date", "POSIXct"))) {
+    return(paste(c(signif(period, 3), axis$units), collapse = " "))
+  }
+  per_day <- c(days = 1, hours = 24, minutes = 24 * 60, seconds = seconds_per_day)
+  unit <- c(which(period * per_day >= 2), length(per_day))[1]
+  paste(signif(period * per_day[[unit]], 3), names(per_day)[unit])
 }
 
 describe_outliers <- function(fit, most = 3) {
@@ -24,7 +40,7 @@ describe_outliers <- function(fit, most = 3) {
   axes <- visible_axes(fit$data$axes)
   coords <- outlier_coords(fit, shown)[seq_along(axes)]
   places <- Map(function(axis, at) paste(axis$name, "=", format_coords(axis, at)), axes, coords)
-  values <- paste(format_count(count), ngettext(count, "gross value", "gross values"))
+  values <- count_of(count, "gross value")
   c(
     paste("  Set aside", values, "(`loss = \"squared\"` keeps all):"),
     paste0("    ", do.call(paste, c(unname(places), sep = ", "))),
@@ -57,7 +73,7 @@ describe_effects <- function(fit) {
   if (!is.null(fit[["effects"]])) {
     numbers <- function(x) vapply(x, format, "", digits = 3)
     errors <- sqrt(diag(fit$effects_covariance))
-    c("  Effects (standard errors):", paste0(
+    c("  Effects of the covariates (standard errors):", paste0(
       "    ", format(names(fit$effects)), "  ", numbers(fit$effects), " (", numbers(errors), ")"
     ))
   }

@@ -27,12 +27,13 @@
 #' * `scores`: by mode, the factors times their singular values, and times the scale if that varies
 #'   along this mode alone. The rows for a mode of samples are their principal component scores.
 #' * `center`, `scale`: numbers, or arrays of extent 1 along the modes where they are constant.
+#' * `axes`: the levels of each mode, for [plot()][plot.std_tucker()].
 #'
 #' The fit, before any clamping to bounds, is `center + scale * (core multiplied by the factors)`.
 #' With `deriv`, `center` is differentiated too, so the same expression gives the derivative unless
 #' the scale varies along a differentiated mode. If [std_cv()] chose a log scale, all of this is on
 #' that scale.
-#' @seealso [std_scores()] for new samples, and [plot()][plot.std_fit()] to draw the factors.
+#' @seealso [std_scores()] for new samples, and [plot()][plot.std_tucker()] to draw the factors.
 #' @examples
 #' fit <- std_fit(volcano, lambda = 0.1)
 #' tucker <- std_tucker(fit)
@@ -52,6 +53,7 @@ std_tucker <- function(fit, ranks = NULL, grid = NULL, deriv = NULL) {
   parts <- decompose_fit(fit, ranks)
   tucker <- new_tucker(parts, fit, axes, sites, orders)
   tucker$signal_ranks <- signal_ranks(parts, fit)
+  tucker$axes <- axes
   tucker
 }
 

@@ -1,192 +1,161 @@
+# Builds the ggplot of a picture (see R/plot-picture.R). Each panel is a facet.
+
 utils::globalVariables(".data")
 
-#' @rdname plot.std_fit
-#' @exportS3Method ggplot2::autoplot
-autoplot.std_fit <- function(object, type = NULL, ..., # nolint: object_name_linter.
-                             modes = NULL, slices = NULL, components = 4) {
-  check_dots_empty(...)
-  picture <- picture_data(object, type, modes, slices, components)
-  build <- switch(picture$kind,
-    images = gg_images,
-    curves = gg_curves,
-    factors = gg_factors,
-    values = gg_values,
-    validation = gg_validation
-  )
-  style <- ggplot2::theme(
-    panel.grid.minor = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines")
-  )
-  build(picture) + ggplot2::theme_bw() + style
-}
-
-#' @exportS3Method ggplot2::autoplot
-autoplot.std_cv <- autoplot.std_fit # nolint: object_name_linter.
-
-# A row per cell of each slice and panel, with the cell's centre and borders.
-slice_frame <- function(picture, panels) {
-  cells <- expand.grid(lapply(axis_extents(picture$axes), seq_len))
-  place <- function(axis, index, prefix) {
-    edges <- cell_edges(axis)
-    columns <- data.frame(axis$coords[index], edges[index], edges[index + 1])
-    stats::setNames(columns, paste0(prefix, c("", "min", "max")))
-  }
-  places <- do.call(cbind, unname(Map(place, picture$axes, cells, c("x", "y")[seq_along(cells)])))
-  frame <- stack_rows(picture$slices, function(slice) {
-    stack_rows(panels, function(panel) {
-      data.frame(
-        places, slice = slice$title %||% "", panel, value = c(slice[[panel]]),
-        fit = c(slice$Fit), gap = c(slice$gaps) & marks_gaps(panel)
-      )
-    })
+gg_picture <- function(picture) {
+  panels <- distinct_limits(picture$panels)
+  layers <- lapply(seq_along(panels), function(i) {
+    facet <- factor(i, seq_along(panels))
+    corners <- data.frame(x = panels[[i]]$x$limits, y = panels[[i]]$y$limits, facet)
+    c(lapply(panels[[i]]$layers, gg_layer, facet, picture), ggplot2::geom_blank(data = corners))
   })
-  frame[c("slice", "panel")] <- lapply(frame[c("slice", "panel")], in_order)
-  frame
+  ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
+    unlist(layers) +
+    gg_frame(panels, picture$columns) +
+    gg_colours(picture) +
+    ggplot2::labs(title = picture$title, caption = picture$caption)
 }
 
-in_order <- function(x) factor(x, unique(x))
+panel_rulers <- function(panels, side) unique(lapply(panels, `[[`, side))
 
-gg_axis <- function(scale, axis, ...) {
-  ticks <- axis_ticks(axis)
-  scale(axis$name, breaks = ticks$at, labels = ticks$labels, ...)
+# Facets share one scale, which knows a panel's ruler only by its limits. So those of different
+# rulers are made to differ, by far less than can be seen.
+distinct_limits <- function(panels) {
+  for (side in c("x", "y")) {
+    rulers <- panel_rulers(panels, side)
+    for (i in seq_along(panels)) {
+      own <- panels[[i]][[side]]
+      number <- which(vapply(rulers, identical, NA, own))
+      panels[[i]][[side]]$limits <- own$limits + c(-1e-6, 1e-6) * number * diff(own$limits)
+    }
+  }
+  panels
 }
 
-gg_gap_caption <- function(frame) ggplot2::labs(caption = if (any(frame$gap)) "Gaps are grey.")
-
-# A plot has one fill scale, so the third panel is filled through its colour scale.
-gg_images <- function(picture) {
-  scales <- colour_scales(picture)
-  frame <- slice_frame(picture, names(scales))
-  aspect <- map_aspect(picture$axes)
-  known <- frame[!is.na(frame$value), ]
-  residual <- known$panel == picture$third
-  rows <- if (!is.null(picture$slices[[1]]$title)) ggplot2::vars(.data$slice)
-  borders <- ggplot2::aes(
-    xmin = .data$xmin, xmax = .data$xmax, ymin = .data$ymin, ymax = .data$ymax
+gg_frame <- function(panels, columns) {
+  x <- panel_rulers(panels, "x")
+  y <- panel_rulers(panels, "y")
+  strips <- stats::setNames(strip_titles(panels), seq_along(panels))
+  free <- c("fixed", "free_x", "free_y", "free")[1 + (length(x) > 1) + 2 * (length(y) > 1)]
+  shape <- panels[[1]]$aspect * abs(diff(y[[1]]$limits) / diff(x[[1]]$limits))
+  list(
+    gg_ruler(ggplot2::scale_x_continuous, x), gg_ruler(ggplot2::scale_y_continuous, y),
+    ggplot2::coord_cartesian(common_limits(x), common_limits(y), expand = FALSE),
+    ggplot2::facet_wrap("facet", ncol = columns, scales = free, labeller = ggplot2::as_labeller(strips)),
+    ggplot2::theme_bw(),
+    ggplot2::theme(
+      panel.grid.minor = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines"),
+      aspect.ratio = if (!is.na(shape)) shape, plot.margin = ggplot2::margin(6, 14, 6, 6)
+    ),
+    if (!any(nzchar(strips))) ggplot2::theme(strip.text = ggplot2::element_blank())
   )
-  by_value <- ggplot2::aes(fill = .data$value, colour = ggplot2::after_scale(.data$fill))
-  by_residual <- ggplot2::aes(colour = .data$value, fill = ggplot2::after_scale(.data$colour))
-  ggplot2::ggplot(frame, borders) +
-    ggplot2::geom_rect(data = frame[frame$gap, ], fill = gap_colour, colour = gap_colour) +
-    ggplot2::geom_rect(by_value, known[!residual, ], linewidth = 0.1) +
-    ggplot2::geom_rect(by_residual, known[residual, ], linewidth = 0.1) +
-    gg_gradient(ggplot2::scale_fill_gradientn, "Value", scales$Data, 1) +
-    gg_gradient(ggplot2::scale_colour_gradientn, picture$third, scales[[3]], 2) +
-    gg_stations(picture, scales) +
-    (if (!is.na(aspect)) ggplot2::coord_fixed(aspect)) +
-    gg_axis(ggplot2::scale_x_continuous, picture$axes[[1]], expand = c(0, 0)) +
-    gg_axis(ggplot2::scale_y_continuous, picture$axes[[2]], expand = c(0, 0)) +
-    ggplot2::facet_grid(rows, ggplot2::vars(.data$panel), drop = FALSE) +
-    gg_gap_caption(frame)
 }
 
-gg_stations <- function(picture, scales) {
-  if (is.null(picture$slices[[1]]$points)) {
+common_limits <- function(rulers) {
+  limits <- rulers[[1]]$limits
+  off <- vapply(rulers, function(ruler) max(abs(ruler$limits - limits)), 0)
+  if (all(off < 1e-3 * abs(diff(limits)))) limits
+}
+
+common_name <- function(rulers) {
+  names <- unique(lapply(rulers, `[[`, "name"))
+  if (length(names) == 1) names[[1]]
+}
+
+# A plot has one name for each side, so those that differ go into the strips.
+strip_titles <- function(panels) {
+  own <- Filter(function(side) is.null(common_name(panel_rulers(panels, side))), c("y", "x"))
+  vapply(panels, function(panel) {
+    names <- unlist(lapply(panel[own], `[[`, "name"))
+    two_lines(if (length(names) > 0) paste(names, collapse = " against "), panel$title)
+  }, "")
+}
+
+gg_ruler <- function(scale, rulers) {
+  breaks <- function(limits) {
+    off <- vapply(rulers, function(ruler) sum(abs(range(ruler$limits) - range(limits))), 0)
+    ticks <- rulers[[which.min(off)]]$ticks
+    stats::setNames(ticks$at, ticks$labels)
+  }
+  scale(common_name(rulers), breaks, guide = ggplot2::guide_axis(check.overlap = TRUE))
+}
+
+# A plot has one scale for fills and one for colours, and a picture's second scale takes the latter.
+gg_colours <- function(picture) {
+  if (!is.null(picture$key)) {
+    colours <- stats::setNames(hue_colours(picture, seq_along(picture$key)), picture$key)
+    return(list(
+      ggplot2::scale_colour_manual(NULL, values = colours, limits = picture$key),
+      ggplot2::theme(legend.position = "bottom")
+    ))
+  }
+  gradients <- list(ggplot2::scale_fill_gradientn, ggplot2::scale_colour_gradientn)
+  lapply(seq_along(picture$scales), function(i) {
+    scale <- picture$scales[[i]]
+    bar <- ggplot2::guide_colourbar(order = i, barheight = 4)
+    gradients[[i]](name = scale$name, colours = scale$colours, limits = scale$limits, guide = bar)
+  })
+}
+
+gg_layer <- function(layer, facet, picture) {
+  rows <- layer_rows(layer)
+  if (nrow(rows) == 0) {
     return(NULL)
   }
-  marks <- stack_rows(picture$slices, function(slice) {
-    stack_rows(names(scales), function(panel) {
-      data.frame(station_marks(slice, panel, scales[[panel]]), slice = slice$title %||% "", panel)
-    })
-  })
-  marks[c("slice", "panel")] <- lapply(marks[c("slice", "panel")], in_order)
-  ggplot2::geom_point(
-    ggplot2::aes(.data$x, .data$y), marks,
-    shape = 21, stroke = 0.2, fill = marks$colour, size = 1.5 * marks$size, inherit.aes = FALSE
-  )
-}
-
-gg_gradient <- function(gradient, name, scale, order) {
-  key <- ggplot2::guide_colourbar(order = order)
-  gradient(name = name, colours = scale$colours, limits = scale$limits, guide = key)
-}
-
-gg_curves <- function(picture) {
-  frame <- slice_frame(picture, c("Data", picture$third))
-  levels(frame$panel)[1] <- "Data and fit"
-  facets <- ggplot2::vars(.data$panel)
-  if (!is.null(picture$slices[[1]]$title)) facets <- ggplot2::vars(.data$slice, .data$panel)
-  ggplot2::ggplot(frame, ggplot2::aes(.data$x, .data$value)) +
-    ggplot2::geom_rect(
-      ggplot2::aes(xmin = .data$xmin, xmax = .data$xmax), frame[frame$gap, ],
-      ymin = -Inf, ymax = Inf, fill = band_colour, inherit.aes = FALSE
-    ) +
-    ggplot2::geom_point(colour = "grey25", size = 1, na.rm = TRUE) +
-    ggplot2::geom_line(
-      ggplot2::aes(y = .data$fit), frame[frame$panel != picture$third, ],
-      colour = line_colours(2)[2], na.rm = TRUE
-    ) +
-    gg_axis(ggplot2::scale_x_continuous, picture$axes[[1]]) +
-    ggplot2::facet_wrap(facets, ncol = 2, scales = "free_y") +
-    ggplot2::labs(y = NULL) +
-    gg_gap_caption(frame)
-}
-
-# Facets share one x scale, but may run over numbers, dates or labels. So the `positions` of each
-# are moved to a stretch of their own, along with its `ticks`.
-shared_scale <- function(positions, ticks) {
-  place <- function(k, at) {
-    limits <- finite_range(positions[[k]])
-    10 * k + (at - limits[1]) / diff(limits)
+  paint <- gg_paint(layer, picture)
+  rows$facet <- facet
+  rows$key <- picture$key[layer$hue %||% NA_integer_]
+  add <- function(geom, ..., places = NULL) {
+    mapping <- do.call(ggplot2::aes, as.list(c(paint$mapping, places)))
+    do.call(geom, c(list(mapping, rows, na.rm = TRUE, ...), paint$fixed))
   }
-  facets <- seq_along(positions)
-  scale <- ggplot2::scale_x_continuous(
-    NULL, unlist(Map(place, facets, lapply(ticks, `[[`, "at"))),
-    labels = unlist(lapply(ticks, `[[`, "labels")),
-    guide = ggplot2::guide_axis(check.overlap = TRUE)
+  line <- function(geom, ...) {
+    add(geom, linewidth = 0.35 * layer$width, linetype = 1 + layer$dashed, alpha = layer$opacity, ...)
+  }
+  switch(layer$kind,
+    cells = add(ggplot2::geom_rect, linewidth = 0.3, places = gg_columns(
+      xmin = "x", xmax = "x_end", ymin = "y", ymax = "y_end"
+    )),
+    points = add(ggplot2::geom_point, shape = layer$shape, size = 2 * layer$size, stroke = 0.3),
+    lines = line(ggplot2::geom_path, places = gg_columns(group = "piece")),
+    rule = if (layer$upright) {
+      line(ggplot2::geom_vline, places = gg_columns(xintercept = "x"))
+    } else {
+      line(ggplot2::geom_hline, places = gg_columns(yintercept = "y"))
+    },
+    polygon = add(ggplot2::geom_polygon, alpha = layer$opacity),
+    text = add(ggplot2::geom_text, vjust = -0.7, size = 3 * layer$size, places = gg_columns(label = "label"))
   )
-  list(x = Map(place, facets, positions), scale = scale)
 }
 
-gg_factors <- function(picture) {
-  axes <- lapply(picture$modes, `[[`, "axis")
-  shared <- shared_scale(grid_coords(axes), lapply(axes, axis_ticks))
-  frame <- stack_rows(seq_along(axes), function(k) {
-    factors <- picture$modes[[k]]$factors
-    data.frame(
-      mode = axes[[k]]$name, x = shared$x[[k]], curve = is_curve(axes[[k]]),
-      component = factor(col(factors)), value = c(factors)
-    )
-  })
-  frame$mode <- in_order(frame$mode)
-  ggplot2::ggplot(frame, ggplot2::aes(.data$x, .data$value, colour = .data$component)) +
-    ggplot2::geom_hline(yintercept = 0, colour = "grey70") +
-    ggplot2::geom_line(data = frame[frame$curve, ], na.rm = TRUE) +
-    ggplot2::geom_point(data = frame[!frame$curve, ], na.rm = TRUE) +
-    shared$scale +
-    ggplot2::scale_colour_manual("Component", values = line_colours(nlevels(frame$component))) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$mode), scales = "free") +
-    ggplot2::labs(y = "Factor")
+gg_columns <- function(...) lapply(list(...), as.name)
+
+# The aesthetics that give a layer its colour: those in the `mapping`, and those that are `fixed`.
+gg_paint <- function(layer, picture) {
+  if (!is.null(layer$scale)) {
+    by <- if (layer$scale == 1) c("fill", "colour") else c("colour", "fill")
+    copy <- bquote(ggplot2::after_scale(.data[[.(by[1])]]))
+    return(list(mapping = stats::setNames(list(quote(.data$value), copy), by)))
+  }
+  if (!is.null(picture$key) && !is.null(layer$hue) && layer$kind != "polygon") {
+    return(list(mapping = gg_columns(colour = "key")))
+  }
+  painted <- switch(layer$kind, polygon = "fill", cells = c("fill", "colour"), "colour")
+  list(fixed = lapply(stats::setNames(nm = painted), function(name) layer_colour(layer, picture)))
 }
 
-gg_values <- function(picture) {
-  frame <- stack_rows(picture$modes, function(mode) {
-    data.frame(mode = mode$axis$name, component = seq_along(mode$values), value = mode$values)
-  })
-  frame$mode <- in_order(frame$mode)
-  ggplot2::ggplot(frame, ggplot2::aes(.data$component, .data$value)) +
-    ggplot2::geom_point(colour = line_colours(1)) +
-    ggplot2::scale_x_continuous("Component", function(limits) unique(round(pretty(limits)))) +
-    ggplot2::scale_y_log10("Singular value") +
-    ggplot2::facet_wrap(ggplot2::vars(.data$mode), scales = "free_x")
-}
-
-gg_validation <- function(picture) {
-  panels <- picture$panels
-  shared <- shared_scale(
-    lapply(panels, function(panel) panel$curve$position), lapply(panels, `[[`, "ticks")
-  )
-  frame <- stack_rows(panels, function(panel) data.frame(setting = panel$name, panel$curve))
-  frame$setting <- in_order(frame$setting)
-  frame$x <- unlist(shared$x)
-  chosen <- frame[frame$chosen, ]
-  spread <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
-  ggplot2::ggplot(frame, ggplot2::aes(.data$x, .data$error)) +
-    ggplot2::geom_vline(ggplot2::aes(xintercept = .data$x), chosen, linetype = 3) +
-    ggplot2::geom_linerange(spread, colour = gap_colour, na.rm = TRUE) +
-    (if (nrow(frame) > 1) ggplot2::geom_line(colour = line_colours(1))) +
-    ggplot2::geom_point(colour = line_colours(1)) +
-    ggplot2::geom_point(data = chosen, shape = 1, size = 5) +
-    shared$scale +
-    ggplot2::facet_wrap(ggplot2::vars(.data$setting), scales = "free") +
-    ggplot2::labs(y = "Held-out RMSE")
+layer_rows <- function(layer) {
+  if (layer$kind == "cells") {
+    cell <- which(!is.na(layer$values), arr.ind = TRUE)
+    return(data.frame(
+      x = layer$x[cell[, 1]], x_end = layer$x[cell[, 1] + 1],
+      y = layer$y[cell[, 2]], y_end = layer$y[cell[, 2] + 1], value = layer$values[cell]
+    ))
+  }
+  rows <- data.frame(x = as.double(layer$x), y = as.double(layer$y))
+  rows$value <- layer$values
+  rows$label <- layer$labels
+  broken <- is.na(rows$x) | is.na(rows$y)
+  rows$piece <- cumsum(broken)
+  rows[!broken | layer$kind == "rule", ]
 }

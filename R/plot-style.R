@@ -1,64 +1,100 @@
-# Colours and axes that base graphics and ggplot2 share.
+# A picture's colours, and the changes that the user asks for in `...`.
 
 gap_colour <- "grey62"
-band_colour <- "grey88"
 
 # Okabe and Ito's colours, which stay distinct with colour blindness.
-line_colours <- function(n) {
-  rep_len(unname(grDevices::palette.colors(9)[c(6, 7, 4, 8, 2, 3, 1, 9)]), n)
-}
+default_palette <- function() unname(grDevices::palette.colors(9)[c(6, 7, 4, 8, 2, 3, 1, 9)])
 
-# By panel. Data and fit share a scale. Residuals have their own, centred on zero, and standard
-# errors one that starts there.
-colour_scales <- function(picture) {
-  gather <- function(panel) {
-    unlist(lapply(picture$slices, function(x) c(x[[panel]], x$points[[panel]])), use.names = FALSE)
-  }
+# Signed values are centred on zero, and sizes start there.
+colour_scale <- function(name, values, kind = "plain") {
   scale <- function(values, ...) {
-    list(limits = finite_range(values), colours = grDevices::hcl.colors(127, ...))
+    list(name = name, limits = finite_range(values), colours = grDevices::hcl.colors(127, ...))
   }
-  values <- scale(c(gather("Data"), gather("Fit")))
-  third <- gather(picture$third)
-  third <- if (picture$third == "Residual") {
-    scale(c(third, -third), "Blue-Red 3")
-  } else {
-    scale(c(0, third), "YlOrBr", rev = TRUE)
+  switch(kind,
+    plain = scale(values),
+    signed = scale(c(values, -values), "Blue-Red"),
+    size = scale(c(0, values), "YlOrBr", rev = TRUE)
+  )
+}
+
+check_style <- function(...) {
+  style <- list(...)
+  checks <- list(
+    main = check_text, xlab = check_text, ylab = check_text, col = check_colours,
+    xlim = check_limits, ylim = check_limits, zlim = check_limits,
+    pch = function(x, arg) check_number(x, arg, min = 0, max = 25, whole = TRUE),
+    cex = function(x, arg) check_number(x, arg, min = 0),
+    lwd = function(x, arg) check_number(x, arg, min = 0)
+  )
+  known <- (names(style) %||% character(length(style))) %in% names(checks)
+  do.call(check_dots_empty, style[!known], quote = TRUE)
+  style <- Filter(Negate(is.null), style)
+  for (arg in names(style)) checks[[arg]](style[[arg]], arg)
+  style
+}
+
+check_text <- function(x, arg) {
+  if (!is.character(x) || length(x) != 1 || is.na(x)) {
+    abort("`", arg, "` must be one string, not ", describe_value(x), ".")
   }
-  stats::setNames(list(values, values, third), c("Data", "Fit", picture$third))
 }
 
-# Gaps are marked where a panel has nothing else to show there.
-marks_gaps <- function(panel) panel %in% c("Data", "Residual")
-
-colour_index <- function(values, scale) {
-  share <- (values - scale$limits[1]) / diff(scale$limits)
-  1 + round(share * (length(scale$colours) - 1))
-}
-
-# A range that can be drawn, even if the values are all equal or all missing.
-finite_range <- function(x) {
-  limits <- if (any(is.finite(x))) range(x, finite = TRUE) else c(0, 0)
-  size <- max(abs(limits))
-  if (diff(limits) > 1e-14 * size) limits else limits + c(-0.1, 0.1) * (size + (size == 0))
-}
-
-# The borders of the cells along a sorted axis: halfway between neighbours.
-cell_edges <- function(axis) {
-  x <- axis$coords
-  steps <- if (length(x) > 1) diff(x) else 1
-  c(x[1] - steps[1] / 2, x + c(steps, steps[length(steps)])[seq_along(x)] / 2)
-}
-
-axis_ticks <- function(axis) {
-  if (axis$kind == "label" || length(axis$coords) == 1) {
-    shown <- seq(1, length(axis$coords), by = ceiling(length(axis$coords) / 12))
-    return(list(at = axis$coords[shown], labels = label_text(axis$values[shown])))
+check_limits <- function(x, arg) {
+  is_pair <- is_coordinate(x) && length(x) == 2
+  ends <- if (is_pair) coordinate_number(plain_coordinate(x))
+  if (!is_pair || !all(is.finite(ends)) || ends[1] == ends[2]) {
+    abort("`", arg, "` must be two different numbers, dates or times, not ", describe_value(x), ".")
   }
-  ticks <- pretty(range(axis$values))
-  labels <- attr(ticks, "labels") %||% format(ticks, trim = TRUE)
-  list(at = coordinate_number(ticks), labels = labels)
 }
 
-is_curve <- function(axis) is_ordered(axis) && length(axis$coords) > 1
+check_colours <- function(x, arg) {
+  parsed <- tryCatch(grDevices::col2rgb(x), error = function(e) NULL)
+  if (length(parsed) == 0 || anyNA(x)) {
+    abort("`", arg, "` must be colours, such as \"red\" or hcl.colors(9), not ", describe_value(x), ".")
+  }
+}
 
-percent <- function(share) paste0(signif(100 * share, 3), "%")
+# The picture as it is to be drawn.
+style_picture <- function(picture, style) {
+  picture$title <- style$main
+  if (!is.null(style$col)) picture <- recolour(picture, style$col)
+  if (!is.null(style$zlim) && !is.null(picture$scales)) {
+    picture$scales[[1]]$limits <- range(style$zlim)
+  }
+  picture$panels <- lapply(picture$panels, function(panel) {
+    panel$x <- restyle_ruler(panel$x, style$xlab, style$xlim)
+    panel$y <- restyle_ruler(panel$y, style$ylab, style$ylim)
+    panel
+  })
+  settle_picture(map_layers(picture, function(layer) {
+    layer$size <- layer$size * style$cex %||% 1
+    layer$width <- layer$width * style$lwd %||% 1
+    if (layer$shape == 16) layer$shape <- style$pch %||% 16
+    layer
+  }))
+}
+
+restyle_ruler <- function(ruler, name, limits) {
+  ruler$name <- name %||% ruler$name
+  if (!is.null(limits)) ruler$limits <- coordinate_number(plain_coordinate(limits))
+  ruler
+}
+
+# One colour for an image is the dark end of a scale that starts near white.
+recolour <- function(picture, colours) {
+  colours <- grDevices::adjustcolor(colours)
+  if (is.null(picture$scales)) {
+    return(replace(picture, "palette", list(colours)))
+  }
+  if (length(colours) == 1) colours <- c("grey95", colours)
+  picture$scales[[1]]$colours <- grDevices::colorRampPalette(colours)(127)
+  picture
+}
+
+# How many contours to aim for.
+contour_count <- function(contours) {
+  if (is.logical(contours)) {
+    return(10 * check_flag(contours, "contours"))
+  }
+  check_number(contours, "contours", min = 0, max = 1000, whole = TRUE)
+}

@@ -32,6 +32,7 @@ for an unfolding of \eqn{I} by \eqn{J} functions and a share \eqn{p} of observed
 \item \code{scores}: by mode, the factors times their singular values, and times the scale if that varies
 along this mode alone. The rows for a mode of samples are their principal component scores.
 \item \code{center}, \code{scale}: numbers, or arrays of extent 1 along the modes where they are constant.
+\item \code{axes}: the levels of each mode, for \link[=plot.std_tucker]{plot()}.
 }
 
 The fit, before any clamping to bounds, is \verb{center + scale * (core multiplied by the factors)}.
@@ -63,5 +64,5 @@ slopes <- std_tucker(fit, ranks = 2, grid = list(mode1 = seq(1, 87, 0.5)), deriv
 matplot(seq(1, 87, 0.5), slopes$factors$mode1, type = "l")
 }
 \seealso{
-\code{\link[=std_scores]{std_scores()}} for new samples, and \link[=plot.std_fit]{plot()} to draw the factors.
+\code{\link[=std_scores]{std_scores()}} for new samples, and \link[=plot.std_tucker]{plot()} to draw the factors.
 }
