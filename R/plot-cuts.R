@@ -69,14 +69,14 @@ slice_levels <- function(axis, chosen, drawn) {
 
 label_modes <- function(axes) unname(which(!vapply(axes, is_ordered, NA)))
 
-# As "sample = 3, day = 12", for the modes `cut`.
+# A line such as "day = 12" for each of the modes `cut`.
 cut_title <- function(axes, index, cut) {
   cut <- intersect(cut, seq_along(visible_axes(axes)))
   where <- Map(function(axis, i) {
     value <- axis$values[i]
     paste(axis$name, "=", if (is_continuous(axis)) format(value, digits = 3) else format(value))
   }, axes[cut], index[cut])
-  if (length(cut) > 0) paste(where, collapse = ", ")
+  if (length(cut) > 0) paste(where, collapse = "\n")
 }
 
 # The values of a slice of this `extent`, as a matrix with a row for each level of the first mode.

@@ -65,10 +65,10 @@ cell_layer <- function(axes, values, ...) {
   new_layer("cells", cell_edges(axes[[1]]), cell_edges(axes[[2]]), values = values, ...)
 }
 
-# About `count` levels within the `limits`. One next to their ends would trace a baseline's noise.
+# About `count` levels within the `limits`. One at zero or at an end would trace a baseline's noise.
 contour_layer <- function(axes, values, limits, count) {
   levels <- pretty(limits, count)
-  levels <- levels[within_range(levels, grDevices::extendrange(limits, f = -0.03))]
+  levels <- levels[levels != 0 & within_range(levels, grDevices::extendrange(limits, f = -0.03))]
   is_flat <- any(dim(values) < 2) || length(unique(values[is.finite(values)])) < 2
   if (count == 0 || length(levels) == 0 || is_flat) {
     return(NULL)

@@ -99,7 +99,7 @@ cut_slice <- function(index, object, view, third) {
 }
 
 pooled_title <- function(axes, index, cut, pooled) {
-  toString(c(cut_title(axes, index, setdiff(cut, pooled)), paste("every", names(axes)[pooled])))
+  two_lines(cut_title(axes, index, setdiff(cut, pooled)), paste("every", names(axes)[pooled]))
 }
 
 slice_errors <- function(view, third) {

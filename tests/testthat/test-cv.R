@@ -216,10 +216,11 @@ test_that("tiny inputs are filled within their range", {
 test_that("print gives the choices and the error to expect", {
   text <- capture_output(print(cv))
   expect_match(text, paste("RMSE", signif(cv$error, 3)), fixed = TRUE)
+  text <- capture_output(print(summary(cv)))
   expect_match(text, paste("lambda =", format(cv$lambda, digits = 3)), fixed = TRUE)
   expect_match(text, paste("adapted", cv$adapt), fixed = TRUE)
-  expect_no_match(capture_output(print(std_cv(x, adapt = 0)$fit)), "adapted")
-  expect_output(print(summary(cv)), "Expected in the gaps")
+  expect_no_match(capture_output(print(summary(std_cv(x, adapt = 0)$fit))), "adapted")
+  expect_output(print(summary(cv)), "Expected error in the gaps")
   robust <- std_cv(small, loss = "huber")
   expect_output(print(robust), "outliers aside")
   expect_output(print(summary(robust)), "outliers aside")

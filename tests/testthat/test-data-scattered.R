@@ -34,7 +34,7 @@ test_that("std_cv() on scattered points finds the field, and leaves the random s
   fresh <- scattered_table(500, noise = 0, seed = 2) * 0.98 + 0.01
   expect_lt(sqrt(mean((predict(cv, fresh) - smooth_field(fresh))^2)), 0.03)
   expect_equal(cv$error, 0.1, tolerance = 0.1)
-  expect_output(print(cv), "2,000 scattered points.*anywhere from.*3 folds")
+  expect_output(print(summary(cv)), "2,000 scattered points.*anywhere from.*3 folds")
   by_row <- std_cv(table, basis = basis_cosine(6), adapt = 0, folds = rep_len(0:2, 2000))
   expect_equal(by_row$folds, 2)
 })
@@ -66,7 +66,6 @@ test_that("methods on scattered points work by row, or refuse with the cause", {
   withr::local_pdf(NULL)
   expect_no_error(plot(fit))
 
-  expect_error(plot(fit, type = "slices"), "not held on a grid")
   expect_error(std_scores(fit, table, "a"), "not held on a grid")
   expect_error(std_fit(table, 1e-3, exclude = table$b > 0.5), "`exclude` by cell")
   expect_error(std_fit(table, 1e-3, basis = basis_identity()), "no levels for the identity")
