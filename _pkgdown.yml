@@ -10,6 +10,7 @@ reference:
     contents:
       - matches("^std_(cv|search)$")
       - std_fit
+      - std_families
       - std_control
       - std_large
   - title: Describe the data
@@ -27,6 +28,9 @@ reference:
   - title: Look inside a fit
     contents:
       - std_tucker
+      - plot.std_tucker
+      - std_fpca
+      - plot.std_fpca
       - std_bases
       - std_fit-methods
       - print.std_fit

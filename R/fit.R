@@ -22,6 +22,17 @@
 #' | Matrix completion on one unfolding | `basis = basis_identity(), mode_weights = c(1, 0, 0)` |
 #' | Kriging with a product kernel | `lambda = 0`, and bases with `decay` |
 #'
+#' @section Detection limits and angles:
+#' A value below a **detection limit** is a gap about which one thing is known. Set it to `NA`, and
+#' give `upper` as an array that holds the limit there and `Inf` elsewhere. The fill then stays at
+#' or below the limit. It is a constraint on the fit, not a censored likelihood, so it makes no
+#' allowance for noise that carried a value under the limit.
+#'
+#' An **angle**, such as a wind's direction, jumps from 359 to 0 degrees where nothing has changed.
+#' Fit its sine and its cosine as two labels of one more mode, and take `atan2()` of the fills.
+#'
+#' The examples show both, and both work in [std_cv()] too.
+#'
 #' @param x An array with `NA` in its gaps, or anything else that [std_data()] reads.
 #' @param lambda A number, at least 0: the penalty on rank, in the units of `x` once scaled.
 #' @param mu A number, at least 0: the ridge penalty. `lambda` and `mu` cannot both be 0.
@@ -84,6 +95,18 @@
 #' fit <- std_fit(x, lambda = 0.002, basis = basis_cosine(30, decay = 2))
 #' fit
 #' max(abs(predict(fit) - volcano))
+#'
+#' # Heights under 100 m are known only to be so.
+#' below <- volcano < 100
+#' fit <- std_fit(replace(volcano, below, NA), lambda = 0.002, upper = ifelse(below, 100, Inf))
+#' range(std_impute(fit)[below])
+#'
+#' # A wind turns through north while its record has a gap.
+#' degrees <- seq(300, 418, by = 2) %% 360
+#' radians <- replace(degrees, 28:34, NA) * pi / 180
+#' filled <- std_impute(std_fit(cbind(sin = sin(radians), cos = cos(radians)), lambda = 1e-4))
+#' round(atan2(filled[28:34, "sin"], filled[28:34, "cos"]) * 180 / pi) %% 360
+#' degrees[28:34]
 #' @export
 std_fit <- function(x, lambda, mu = 0, basis = NULL, coords = NULL, center = TRUE, ...,
                     scale = FALSE, exclude = NULL, weights = NULL,

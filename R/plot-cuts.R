@@ -53,7 +53,7 @@ slice_levels <- function(axis, chosen, drawn) {
     abort("`slices` cuts mode ", quote_names(axis$name), ", which is drawn. Change `modes`.")
   }
   at <- axis_coords(axis, chosen, "slices")
-  position <- if (is_continuous(axis) && all(within_range(at, range(axis$coords)))) {
+  position <- if (is_fine(axis) && all(within_range(at, range(axis$coords)))) {
     nearest_level(axis, at)
   } else {
     grid_position(axis, at)
@@ -67,14 +67,24 @@ slice_levels <- function(axis, chosen, drawn) {
   position
 }
 
+# So many uneven levels are each observation's own coordinate, which nobody could name.
+is_fine <- function(axis) {
+  is_continuous(axis) || is_ordered(axis) && length(axis$coords) > coarse_points && !is_even(axis)
+}
+
+# Enough significant digits to tell a hundredth of the axis's span.
+span_digits <- function(axis) {
+  min(3 + max(ceiling(log10(max(abs(axis$coords)) / diff(range(axis$coords)))) - 1, 0), 15)
+}
+
 label_modes <- function(axes) unname(which(!vapply(axes, is_ordered, NA)))
 
 # A line such as "day = 12" for each of the modes `cut`.
 cut_title <- function(axes, index, cut) {
   cut <- intersect(cut, seq_along(visible_axes(axes)))
   where <- Map(function(axis, i) {
-    value <- axis$values[i]
-    paste(axis$name, "=", if (is_continuous(axis)) format(value, digits = 3) else format(value))
+    digits <- if (is_fine(axis) && !is.object(axis$values)) span_digits(axis)
+    paste(axis$name, "=", format(axis$values[i], digits = digits))
   }, axes[cut], index[cut])
   if (length(cut) > 0) paste(where, collapse = "\n")
 }

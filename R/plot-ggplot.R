@@ -157,5 +157,7 @@ layer_rows <- function(layer) {
   rows$label <- layer$labels
   broken <- is.na(rows$x) | is.na(rows$y)
   rows$piece <- cumsum(broken)
-  rows[!broken | layer$kind == "rule", ]
+  # A line through one point draws nothing, and makes ggplot2 say so.
+  alone <- layer$kind == "lines" & tabulate(rows$piece[!broken] + 1)[rows$piece + 1] %in% 1
+  rows[!broken & !alone | layer$kind == "rule", ]
 }

@@ -2,7 +2,7 @@
 # the "Fit", and any of "Standard error", `lwr` and `upr`. Its observations are either the matrices
 # "Data" and "Residual" with their `gaps`, or `points` with those two as columns.
 
-# Below this share of a slice's cells, observations are too small to see as cells.
+# Below this share of the grid's cells, observations are too small to see as cells.
 least_share_as_cells <- 0.1
 
 # Along each side of an image, or along each of many curves, that cannot use the data's own grid.
@@ -39,7 +39,7 @@ slice_view <- function(fit, asked, slices) {
   if (!length(modes) %in% 1:2) abort("`modes` must give one or two modes to draw slices along.")
   kind <- slice_kind(data, modes, is.null(asked))
   spread <- switch(kind, curves = label_modes(data$axes), bundles = variable_modes(fit))
-  is_pooled <- vapply(data$axes, is_ordered, NA) & axis_extents(data$axes) > coarse_points
+  is_pooled <- vapply(data$axes, is_fine, NA)
   axes <- lapply(data$axes[modes], sort_axis)
   list(
     kind = kind, modes = modes, cuts = slice_cuts(data$axes, modes, slices, spread),
@@ -58,11 +58,15 @@ slice_kind <- function(data, modes, by_default) {
   if (length(modes) == 1) {
     return(if (isTRUE(ncol(axes[[1]]$places) == 2)) "map" else "curves")
   }
-  share <- observed_count(data) / (prod(axis_extents(data$axes)) - sum(data$exclude))
-  if (holding(data)$crossed(data) && share >= least_share_as_cells) {
+  if (!is_sparse(data)) {
     return("cells")
   }
   if (by_default && is_curve(axes[[1]]) && !is_ordered(axes[[2]])) "bundles" else "points"
+}
+
+is_sparse <- function(data) {
+  cells <- prod(axis_extents(data$axes)) - sum(data$exclude)
+  !holding(data)$crossed(data) || observed_count(data) < least_share_as_cells * cells
 }
 
 coarse_axis <- function(axis, basis) {
@@ -107,12 +111,17 @@ slice_errors <- function(view, third) {
   wanted_errors(if (has_band) "prediction" else "none", band_level, third != "Residual" && !has_band)
 }
 
-# The `sites`, with each term `held` at its mean wherever the data do not give it.
+# The `sites`, with each term `held` at its mean wherever the data do not give it. What changes from
+# visit to visit, or from place to place, is unknown between those.
 with_usual_terms <- function(sites, fit) {
+  axes <- fit$data$axes
+  between <- c(
+    if (is_sparse(fit$data)) which(vapply(axes, is_ordered, NA)),
+    if (!is.null(sites$elsewhere)) station_mode(axes)
+  )
   for (term in unlist(fit$data$terms, recursive = FALSE)) {
-    by_place <- any(station_mode(fit$data$axes) %in% varying_modes(term$columns[[1]]))
     columns <- lapply(term$columns, column_at, fit, sites)
-    unknown <- is.na(columns[[1]]) | (by_place && !is.null(sites$elsewhere))
+    unknown <- is.na(columns[[1]]) | any(between %in% varying_modes(term$columns[[1]]))
     if (!any(unknown)) next
     means <- lapply(term$columns, mean, na.rm = TRUE)
     sites$supplied[[term$name]] <- Map(replace, columns, list(unknown), means)

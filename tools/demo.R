@@ -1,4 +1,5 @@
 # Hides 80% of five fluorescence spectra, completes them, and draws one. Run by tools/demo.
+# The README's picture is that of `tools/demo man/figures/amino.png`.
 library(smoothtucker)
 
 picture <- commandArgs(TRUE)[1]
@@ -16,7 +17,7 @@ cat(sprintf(
   sum(hidden), error, 100 * error / sqrt(mean(amino^2))
 ))
 
-png(picture, width = 1500, height = 520, res = 130)
-plot(cv$fit)
+png(picture, width = 1000, height = 330, res = 110)
+plot(cv, slices = list(sample = "Sample 4"), contours = TRUE)
 invisible(dev.off())
 cat("Picture written to ", picture, "\n", sep = "")

@@ -127,9 +127,9 @@ test_that("leverage and residual each find their kind of outlier", {
   samples <- with_gaps(spectra(who = paste0("s", 1:30)))
   samples["s4", , ] <- 6 * samples["s4", , ]
   samples["s9", , ] <- samples["s9", , ] + with_seed(1, rnorm(21 * 8, sd = 0.5))
-  picture <- fit_picture(std_fit(samples, 1e-3), "leverage", components = 2)
+  picture <- fit_picture(std_fit(samples, 1e-3), "leverage", components = 3)
   points <- layers_of(picture, 1, "points")[[1]]
-  expect_equal(c(which.max(points$x), sum(points$x)), c(4, 2))
+  expect_equal(c(which.max(points$x), sum(points$x)), c(4, 3))
   expect_true(all(c("s4", "s9") %in% layers_of(picture, 1, "text")[[1]]$labels))
   expect_equal(which.max(replace(points$y, 4, 0)), 9)
 })
