@@ -13,7 +13,7 @@ describe_axis <- function(axis) {
   }
   ends <- unique(range(axis$coords))
   # Digits far below the mode's span say nothing.
-  if (length(ends) == 2 && !is.object(axis$values)) ends <- round(ends, 4 - floor(log10(diff(ends))))
+  if (is_curve(axis) && !is.object(axis$values)) ends <- round(ends, 4 - floor(log10(diff(ends))))
   ends <- format_coords(axis, ends)
   points <- paste(n, ngettext(n, "point at", "points from"))
   paste(if (is_continuous(axis)) "anywhere from" else points, paste(ends, collapse = " to "))

@@ -2,12 +2,12 @@
 #'
 #' `print()` says in plain words how each mode was read, what was found or set aside, and what error
 #' to expect in the gaps. It also says so if the solver did not reach its optimum. `summary()` adds
-#' the bases, the penalties and the state of the solver, the residuals, and the share of variance per
-#' component.
+#' the bases, the penalties and the state of the solver, the residuals, and the share of variance
+#' per component.
 #'
 #' A mode's *main patterns* are the leading components of [std_tucker()] that stand above the noise,
-#' up to those that hold 99.9% of the fit's sum of squares. They are counted for data of up to half a
-#' million cells. The *local part* is the share of the fit that is kriged (see [std_search]).
+#' up to those that hold 99.9% of the fit's sum of squares. They are counted for data of up to half
+#' a million cells. The *local part* is the share of the fit that is kriged (see [std_search]).
 #'
 #' @param x,object A result of [std_fit()] or [std_cv()].
 #' @param ... Ignored.
@@ -89,11 +89,13 @@ describe_expected_error <- function(cv) {
   errors <- cv$error_by_variable
   numbers <- vapply(errors, format, "", digits = 3)
   if (length(errors) %in% seq_len(most_variables)) {
-    return(c("Expected error in the gaps (RMSE):", paste0("  ", format(names(errors)), "  ", numbers)))
+    rows <- paste0("  ", format(names(errors)), "  ", numbers)
+    return(c("Expected error in the gaps (RMSE):", rows))
   }
   ends <- numbers[c(which.min(errors), which.max(errors))]
+  overall <- format(cv$error, digits = 3)
   c(
-    paste0("Expected error in the gaps: RMSE ", format(cv$error, digits = 3), error_caveat(cv$fit$loss)),
+    paste0("Expected error in the gaps: RMSE ", overall, error_caveat(cv$fit$loss)),
     if (length(ends) > 0) {
       mode <- names(cv$fit$data$axes)[varying_modes(cv$fit$scale)]
       paste0("  From ", ends[1], " to ", ends[2], " by ", mode, ": see `error_by_variable`")
@@ -130,7 +132,8 @@ describe_problem <- function(fit) {
 
 describe_convergence <- function(fit) {
   progress <- paste0(
-    count_of(fit$iterations, "iteration"), " (relative duality gap ", format(fit$gap, digits = 2), ")."
+    count_of(fit$iterations, "iteration"),
+    " (relative duality gap ", format(fit$gap, digits = 2), ")."
   )
   if (fit$converged) {
     return(paste("Converged in", progress))

@@ -42,7 +42,8 @@ draw_panel <- function(panel, picture) {
   for (layer in panel$layers) draw_layer(layer, picture)
   graphics::axis(1, panel$x$ticks$at, panel$x$ticks$labels)
   graphics::axis(2, panel$y$ticks$at, panel$y$ticks$labels)
-  graphics::title(panel$title, xlab = panel$x$name, ylab = panel$y$name, font.main = 1, cex.main = 1.05)
+  graphics::title(panel$title, font.main = 1, cex.main = 1.05)
+  graphics::title(xlab = panel$x$name, ylab = panel$y$name)
   graphics::box()
   for (scale in unique(unlist(lapply(panel$layers, `[[`, "scale")))) {
     draw_colour_bar(picture$scales[[scale]])
@@ -56,7 +57,10 @@ draw_layer <- function(layer, picture) {
   line <- list(col = colours, lwd = layer$width, lty = 1 + layer$dashed)
   switch(layer$kind,
     cells = draw_cells(layer, shade + 0 * layer$values, colours),
-    points = graphics::points(layer$x, layer$y, pch = layer$shape, cex = layer$size, col = colours[shade]),
+    points = graphics::points(
+      layer$x, layer$y,
+      pch = layer$shape, cex = layer$size, col = colours[shade]
+    ),
     lines = do.call(graphics::lines, c(list(layer$x, layer$y), line)),
     rule = do.call(graphics::abline, c(list(v = layer$x, h = layer$y), line)),
     polygon = graphics::polygon(layer$x, layer$y, col = colours, border = NA),

@@ -39,7 +39,8 @@ factors_picture <- function(tucker, axes, modes, components) {
     factors <- tucker$factors[[k]][order(axes[[k]]$coords), , drop = FALSE]
     layers <- lapply(shown, function(j) series_layer(axis, factors[, j], hue = j))
     shares <- sprintf("%.1f%%", 100 * tucker$variance[[k]][utils::head(shown, 4)])
-    new_panel(toString(shares), axis_ruler(axis), ruler("Factor", k), c(list(rule_layer(0)), layers))
+    layers <- c(list(rule_layer(0)), layers)
+    new_panel(toString(shares), axis_ruler(axis), ruler("Factor", k), layers)
   })
   count <- min(components, max(tucker$ranks[modes]))
   new_picture(panels, key = paste("Component", seq_len(count)))

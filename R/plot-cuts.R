@@ -94,8 +94,8 @@ slice_matrix <- function(x, extent, modes) {
   matrix(aperm(array(x, extent), c(modes, seq_along(extent)[-modes])), extent[modes[1]])
 }
 
-# Observations have coordinates `at` by mode, and `values` in a data frame. Those that lie at `index`
-# along the modes `cut` get an `x`, and a `y` if two `modes` are drawn.
+# Observations have coordinates `at` by mode, and `values` in a data frame. Those that lie at
+# `index` along the modes `cut` get an `x`, and a `y` if two `modes` are drawn.
 points_in_slice <- function(observed, axes, index, modes, cut = seq_along(axes)[-modes]) {
   inside <- !is.na(observed$values$Data)
   for (k in cut) inside <- inside & observed$at[[k]] %in% axes[[k]]$coords[index[[k]]]

@@ -36,12 +36,13 @@ gg_frame <- function(panels, columns) {
   x <- panel_rulers(panels, "x")
   y <- panel_rulers(panels, "y")
   strips <- stats::setNames(strip_titles(panels), seq_along(panels))
+  labeller <- ggplot2::as_labeller(strips)
   free <- c("fixed", "free_x", "free_y", "free")[1 + (length(x) > 1) + 2 * (length(y) > 1)]
   shape <- panels[[1]]$aspect * abs(diff(y[[1]]$limits) / diff(x[[1]]$limits))
   list(
     gg_ruler(ggplot2::scale_x_continuous, x), gg_ruler(ggplot2::scale_y_continuous, y),
     ggplot2::coord_cartesian(common_limits(x), common_limits(y), expand = FALSE),
-    ggplot2::facet_wrap("facet", ncol = columns, scales = free, labeller = ggplot2::as_labeller(strips)),
+    ggplot2::facet_wrap("facet", ncol = columns, scales = free, labeller = labeller),
     ggplot2::theme_bw(),
     ggplot2::theme(
       panel.grid.minor = ggplot2::element_blank(), panel.spacing = ggplot2::unit(1.5, "lines"),
@@ -110,7 +111,8 @@ gg_layer <- function(layer, facet, picture) {
     do.call(geom, c(list(mapping, rows, na.rm = TRUE, ...), paint$fixed))
   }
   line <- function(geom, ...) {
-    add(geom, linewidth = 0.35 * layer$width, linetype = 1 + layer$dashed, alpha = layer$opacity, ...)
+    width <- 0.35 * layer$width
+    add(geom, linewidth = width, linetype = 1 + layer$dashed, alpha = layer$opacity, ...)
   }
   switch(layer$kind,
     cells = add(ggplot2::geom_rect, linewidth = 0.3, places = gg_columns(
@@ -124,7 +126,10 @@ gg_layer <- function(layer, facet, picture) {
       line(ggplot2::geom_hline, places = gg_columns(yintercept = "y"))
     },
     polygon = add(ggplot2::geom_polygon, alpha = layer$opacity),
-    text = add(ggplot2::geom_text, vjust = -0.7, size = 3 * layer$size, places = gg_columns(label = "label"))
+    text = add(
+      ggplot2::geom_text,
+      vjust = -0.7, size = 3 * layer$size, places = gg_columns(label = "label")
+    )
   )
 }
 

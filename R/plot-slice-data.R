@@ -13,7 +13,8 @@ band_level <- 0.95
 slices_picture <- function(object, modes, slices, third, contours) {
   fit <- as_fit(object)
   check_list_by_mode(slices, "slices")
-  holding(fit$data)$piece(fit$data, "Draw `type = \"factors\"`, or the result of `predict(grid = )`.")
+  cure <- "Draw `type = \"factors\"`, or the result of `predict(grid = )`."
+  holding(fit$data)$piece(fit$data, cure)
   view <- slice_view(fit, modes, slices)
   drawn <- lapply(view$cuts, cut_slice, object, view, third)
   caption <- slice_caption(fit, drawn)
@@ -86,8 +87,7 @@ cut_slice <- function(index, object, view, third) {
   }
   sites <- with_usual_terms(reach_sites(fit, at, crossed = TRUE), fit)
   found <- fit_with_errors(object, sites, integer(length(at)), slice_errors(view, third))
-  names(found) <- c(fit = "Fit", se.fit = "Standard error", lwr = "lwr", upr = "upr")[names(found)]
-  slice <- lapply(found, function(x) {
+  slice <- lapply(named_for_slices(found), function(x) {
     matrix(slice_matrix(x, lengths(at), view$modes), length(view$axes[[1]]$coords))
   })
   observed <- if (view$kind == "cells") {
@@ -102,13 +102,19 @@ cut_slice <- function(index, object, view, third) {
   ))
 }
 
+named_for_slices <- function(found) {
+  names <- c(fit = "Fit", fitted = "Fit", se.fit = "Standard error", lwr = "lwr", upr = "upr")
+  stats::setNames(found, names[names(found)])
+}
+
 pooled_title <- function(axes, index, cut, pooled) {
   two_lines(cut_title(axes, index, setdiff(cut, pooled)), paste("every", names(axes)[pooled]))
 }
 
 slice_errors <- function(view, third) {
-  has_band <- third != "Residual" && view$kind == "curves"
-  wanted_errors(if (has_band) "prediction" else "none", band_level, third != "Residual" && !has_band)
+  has_errors <- third != "Residual"
+  has_band <- has_errors && view$kind == "curves"
+  wanted_errors(if (has_band) "prediction" else "none", band_level, has_errors && !has_band)
 }
 
 # The `sites`, with each term `held` at its mean wherever the data do not give it. What changes from

@@ -50,7 +50,7 @@ check_limits <- function(x, arg) {
 check_colours <- function(x, arg) {
   parsed <- tryCatch(grDevices::col2rgb(x), error = function(e) NULL)
   if (length(parsed) == 0 || anyNA(x)) {
-    abort("`", arg, "` must be colours, such as \"red\" or hcl.colors(9), not ", describe_value(x), ".")
+    abort("`", arg, "` must be colours, such as \"red\", not ", describe_value(x), ".")
   }
 }
 

@@ -10,8 +10,8 @@ trajectories_picture <- function(pca, view, subjects, level) {
   found <- score_subjects(model, fitted_data(model$fit))
   found$means <- found$means[chosen, , drop = FALSE]
   found$covariances <- found$covariances[, chosen, drop = FALSE]
-  curves <- trajectories(model, found, grid_coords(model$axes), wanted_errors("confidence", level, TRUE))
-  curves <- stats::setNames(curves[c("fitted", "se.fit", "lwr", "upr")], c("Fit", "Standard error", "lwr", "upr"))
+  wanted <- wanted_errors("confidence", level, TRUE)
+  curves <- named_for_slices(trajectories(model, found, grid_coords(model$axes), wanted))
   observed <- single_observations(linear_data(model$fit))
   slices <- unlist(recursive = FALSE, lapply(view$cuts, function(index) {
     lapply(seq_along(chosen), function(i) {
@@ -23,7 +23,7 @@ trajectories_picture <- function(pca, view, subjects, level) {
     return(images_picture(slices, view$axes, "Standard error", view$name, contours = view$contours))
   }
   interval <- paste(percent(level), "confidence")
-  picture <- curves_picture(slices, view$axes[[1]], "Standard error", view$name, interval = interval)
+  picture <- curves_picture(slices, view$axes[[1]], "Standard error", view$name, NULL, interval)
   if (length(view$cuts) > 1) picture$columns <- length(chosen)
   picture
 }

@@ -10,7 +10,7 @@ stations <- with_seed(1, merge(cbind(lon = runif(12), lat = 60 + runif(12)), cbi
 stations$value <- replace(stations$lon * stations$day, 3, NA)
 mapped <- std_fit(stations, 0.01)
 
-visits <- with_seed(1, data.frame(who = factor(rep(1:30, each = 4)), t = runif(120), z = rnorm(120)))
+visits <- with_seed(1, data.frame(who = gl(30, 4), t = runif(120), z = rnorm(120)))
 visits$value <- with(visits, sin(as.integer(who)) + cos(as.integer(who)) * t + z / 2)
 visits$count <- with_seed(1, rpois(120, exp(1 + visits$value / 2)))
 sparse <- std_fit(visits[1:4], 0.01, covariates = "z")
@@ -31,10 +31,11 @@ requests <- c(
     list(fit, "errors"), list(fit, "errors", modes = "emission"), list(mapped),
     list(mapped, "errors", slices = list(day = 1:2)), list(mapped, modes = 1:2),
     list(fit), list(fit, slices = list(who = c("a", "f"))), list(fit, modes = c("who", "emission")),
-    list(fit, modes = "emission"), list(fit, "factors"), list(fit, "values"), list(cv, "validation"),
-    list(tuned), list(tuned, "validation"), list(fit, "errors", modes = "who"),
+    list(fit, modes = "emission"), list(fit, "factors"), list(fit, "values"),
+    list(cv, "validation"), list(tuned), list(tuned, "validation"), list(fit, "errors", modes = "who"),
     list(std_cv(x[1, , ], lambda = 0.01, mu = 0, adapt = 0), "validation"),
-    list(std_fit(c(a = 1, b = 2, c = 4), 0.1)), list(std_fit(matrix(3, 4, 2), 0.1), contours = TRUE),
+    list(std_fit(c(a = 1, b = 2, c = 4), 0.1)),
+    list(std_fit(matrix(3, 4, 2), 0.1), contours = TRUE),
     list(std_fit(x[1, , 1], 0.01, coords = list(as.Date("2020-01-01") + 30 * 0:20)), "factors"),
     list(std_cv(c(NA, 1, NA))), list(sparse, "errors"), list(sparse, modes = 2:1), list(counted),
     list(counted, "errors", slices = list(who = "3")), list(scattered), list(variables),
@@ -117,7 +118,8 @@ test_that("contours follow the fit, and the user's style is applied", {
   heights <- predict(fit, data.frame(who = "c", emission = lines$x, excitation = lines$y))
   levels <- pretty(picture$scales[[1]]$limits, 10)
   expect_lt(median(apply(abs(outer(na.omit(heights), levels, "-")), 1, min)), diff(levels)[1] / 10)
-  styled <- style_picture(picture, check_style(main = "M", col = c("red", "blue"), zlim = 5:6, xlab = "nm"))
+  style <- check_style(main = "M", col = c("red", "blue"), zlim = 5:6, xlab = "nm")
+  styled <- style_picture(picture, style)
   expect_equal(styled$scales[[1]]$colours[c(1, 127)], c("#FF0000", "#0000FF"))
   expect_equal(range(layers_of(styled, 2, "cells")[[1]]$values), c(5, 6))
   expect_equal(c(styled$title, styled$panels[[3]]$x$name), c("M", "nm"))

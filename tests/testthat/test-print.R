@@ -36,7 +36,8 @@ test_that("print names a family and gives the effects", {
 
 test_that("errors are listed for a few variables, and given as a range for many", {
   fit <- std_fit(x, 0.01, scale = "who")
-  cv <- structure(list(fit = fit, error = 2, error_by_variable = c(a = 1, b = 30)), class = "std_cv")
+  cv <- structure(list(fit = fit, error = 2), class = "std_cv")
+  cv$error_by_variable <- c(a = 1, b = 30)
   expect_output(print(cv), "\\(RMSE\\):\n  a  1\n  b  30")
   cv$error_by_variable <- stats::setNames(c(NA, 1:20), letters[1:21])
   expect_output(print(cv), "RMSE 2\n  From 1 to 20 by who")
