@@ -56,7 +56,7 @@ draw_layer <- function(layer, picture) {
   shade <- if (is.null(scale)) 1 else colour_index(layer$values, scale)
   line <- list(col = colours, lwd = layer$width, lty = 1 + layer$dashed)
   switch(layer$kind,
-    cells = draw_cells(layer, shade + 0 * layer$values, colours),
+    cells = draw_cells(replace(layer, "values", list(shade + 0 * layer$values)), colours),
     points = graphics::points(
       layer$x, layer$y,
       pch = layer$shape, cex = layer$size, col = colours[shade]
@@ -81,17 +81,22 @@ colour_index <- function(values, scale) {
   1 + round(share * (length(scale$colours) - 1))
 }
 
-draw_cells <- function(layer, shade, colours) {
+# The layer's `values` number the `colours`.
+draw_cells <- function(layer, colours) {
   edges <- layer[c("x", "y")]
-  # A raster is faster than rectangles and has no seams. Instruments' steps are only nearly even.
+  # A raster is faster than rectangles. Instruments' steps are only nearly even.
   even <- lapply(edges, function(e) seq(e[1], e[length(e)], length.out = length(e)))
   close <- mapply(function(e, ideal) all(abs(e - ideal) < 0.1 * diff(ideal[1:2])), edges, even)
-  raster <- all(close) && identical(grDevices::dev.capabilities()$rasterImage, "yes")
-  if (raster) edges <- even
-  graphics::image(
-    edges$x, edges$y, shade,
-    col = colours, breaks = 0.5 + 0:length(colours), add = TRUE, useRaster = raster
-  )
+  if (all(close) && identical(grDevices::dev.capabilities()$rasterImage, "yes")) {
+    return(graphics::image(
+      even$x, even$y, layer$values,
+      col = colours, breaks = 0.5 + 0:length(colours), add = TRUE, useRaster = TRUE
+    ))
+  }
+  cells <- cell_rectangles(layer)
+  # A border closes the seams that rounding to pixels leaves.
+  fill <- colours[cells$value]
+  graphics::rect(cells$x, cells$y, cells$x_end, cells$y_end, col = fill, border = fill, lwd = 0.5)
 }
 
 # In the right margin of the current panel.

@@ -151,11 +151,7 @@ gg_paint <- function(layer, picture) {
 
 layer_rows <- function(layer) {
   if (layer$kind == "cells") {
-    cell <- which(!is.na(layer$values), arr.ind = TRUE)
-    return(data.frame(
-      x = layer$x[cell[, 1]], x_end = layer$x[cell[, 1] + 1],
-      y = layer$y[cell[, 2]], y_end = layer$y[cell[, 2] + 1], value = layer$values[cell]
-    ))
+    return(cell_rectangles(layer))
   }
   rows <- data.frame(x = as.double(layer$x), y = as.double(layer$y))
   rows$value <- layer$values

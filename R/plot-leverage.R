@@ -7,6 +7,7 @@ outlying_factor <- 3
 most_named_points <- 12
 
 leverage_picture <- function(fit, modes, components) {
+  check_drawable(fit$data)
   axes <- fit$data$axes
   mode <- modes %||% likeliest_sample_mode(fit)
   if (length(mode) != 1 || length(axes[[mode]]$coords) < 3) {

@@ -65,6 +65,14 @@ cell_layer <- function(axes, values, ...) {
   new_layer("cells", cell_edges(axes[[1]]), cell_edges(axes[[2]]), values = values, ...)
 }
 
+cell_rectangles <- function(layer) {
+  cell <- which(!is.na(layer$values), arr.ind = TRUE)
+  data.frame(
+    x = layer$x[cell[, 1]], x_end = layer$x[cell[, 1] + 1],
+    y = layer$y[cell[, 2]], y_end = layer$y[cell[, 2] + 1], value = layer$values[cell]
+  )
+}
+
 # About `count` levels within the `limits`. One at zero or at an end would trace a baseline's noise.
 contour_layer <- function(axes, values, limits, count) {
   levels <- pretty(limits, count)

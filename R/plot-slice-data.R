@@ -13,8 +13,7 @@ band_level <- 0.95
 slices_picture <- function(object, modes, slices, third, contours) {
   fit <- as_fit(object)
   check_list_by_mode(slices, "slices")
-  cure <- "Draw `type = \"factors\"`, or the result of `predict(grid = )`."
-  holding(fit$data)$piece(fit$data, cure)
+  check_drawable(fit$data)
   view <- slice_view(fit, modes, slices)
   drawn <- lapply(view$cuts, cut_slice, object, view, third)
   caption <- slice_caption(fit, drawn)
@@ -24,6 +23,11 @@ slices_picture <- function(object, modes, slices, third, contours) {
     bundles = bundles_picture(drawn, view$axes, third, y, caption),
     images_picture(drawn, view$axes, third, y, caption, contours)
   )
+}
+
+# Only observations that are in memory give a piece.
+check_drawable <- function(data) {
+  holding(data)$piece(data, "Draw `type = \"factors\"`, or the result of `predict(grid = )`.")
 }
 
 value_name <- function(data) {

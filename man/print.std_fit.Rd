@@ -10,7 +10,7 @@
 \method{summary}{std_fit}(object, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=std_fit]{std_fit()}}, or for \code{summary()} also of \code{\link[=std_cv]{std_cv()}}.}
+\item{x, object}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
 
 \item{...}{Ignored.}
 }
@@ -20,9 +20,15 @@
 \code{residuals}, and the \code{variance} of \code{\link[=std_tucker]{std_tucker()}}.
 }
 \description{
-\code{print()} says how each mode was read, what was set aside, which problem was solved, and whether
-the solver reached its optimum. \code{summary()} adds the residuals and the share of variance per
-component.
+\code{print()} says in plain words how each mode was read, what was found or set aside, and what error
+to expect in the gaps. It also says so if the solver did not reach its optimum. \code{summary()} adds
+the bases, the penalties and the state of the solver, the residuals, and the share of variance
+per component.
+}
+\details{
+A mode's \emph{main patterns} are the leading components of \code{\link[=std_tucker]{std_tucker()}} that stand above the noise,
+up to those that hold 99.9\% of the fit's sum of squares. They are counted for data of up to half
+a million cells. The \emph{local part} is the share of the fit that is kriged (see \link{std_search}).
 }
 \examples{
 fit <- std_fit(volcano, lambda = 0.05)

@@ -123,12 +123,37 @@ Several known methods are special cases:\tabular{ll}{
    Kriging with a product kernel \tab \code{lambda = 0}, and bases with \code{decay} \cr
 }
 }
+\section{Detection limits and angles}{
+
+A value below a \strong{detection limit} is a gap about which one thing is known. Set it to \code{NA}, and
+give \code{upper} as an array that holds the limit there and \code{Inf} elsewhere. The fill then stays at
+or below the limit. It is a constraint on the fit, not a censored likelihood, so it makes no
+allowance for noise that carried a value under the limit.
+
+An \strong{angle}, such as a wind's direction, jumps from 359 to 0 degrees where nothing has changed.
+Fit its sine and its cosine as two labels of one more mode, and take \code{atan2()} of the fills.
+
+The examples show both, and both work in \code{\link[=std_cv]{std_cv()}} too.
+}
+
 \examples{
 x <- volcano
 x[30:40, 20:30] <- NA
 fit <- std_fit(x, lambda = 0.002, basis = basis_cosine(30, decay = 2))
 fit
 max(abs(predict(fit) - volcano))
+
+# Heights under 100 m are known only to be so.
+below <- volcano < 100
+fit <- std_fit(replace(volcano, below, NA), lambda = 0.002, upper = ifelse(below, 100, Inf))
+range(std_impute(fit)[below])
+
+# A wind turns through north while its record has a gap.
+degrees <- seq(300, 418, by = 2) \%\% 360
+radians <- replace(degrees, 28:34, NA) * pi / 180
+filled <- std_impute(std_fit(cbind(sin = sin(radians), cos = cos(radians)), lambda = 1e-4))
+round(atan2(filled[28:34, "sin"], filled[28:34, "cos"]) * 180 / pi) \%\% 360
+degrees[28:34]
 }
 \references{
 Imaizumi, M. and Hayashi, K. (2017). Tensor decomposition with smoothness.
