@@ -10,12 +10,14 @@ is_scattered <- function(data) is_long(data) && is.null(data$source$cell)
 
 is_continuous <- function(axis) isTRUE(axis$continuous)
 
-# Either the grid would be nearly empty, or most rows bring a coordinate of their own.
+# Either the grid would be nearly empty, or rows bring coordinates of their own: most of them, or
+# each visit's few variables.
 lie_on_no_grid <- function(axes, rows) {
   cells <- prod(axis_extents(axes))
   longest <- max(0, axis_extents(Filter(is_ordered, axes)))
   nearly_empty <- is_sparse_grid(cells, rows) && longest > 32
-  nearly_empty || (cells > max(5e5, 10 * rows) && longest > rows / 2)
+  own_times <- longest > rows / 2 || longest > most_levels && cells > 50 * rows
+  nearly_empty || (cells > max(5e5, 10 * rows) && own_times)
 }
 
 place_points <- function(data) {

@@ -19,7 +19,7 @@ grid_holding <- function() {
     group_counts = observed_count, over_groups = over_one_piece, open = open_grid,
     has_grid = has_workable_grid, on_grid = identity,
     is_whole = has_workable_grid, with_values = grid_with_values, crossed = function(data) TRUE,
-    typical_value = typical_in_memory, first_picture = "slices", loaded = identity,
+    typical_value = typical_in_memory, loaded = identity,
     gross_values = function(data) if (length(data$values) <= most_cells) gross_values(data),
     without = function(data, positions) {
       data$values[positions] <- NA

@@ -23,7 +23,7 @@ chunk_holding <- function() {
     open = open_chunks,
     has_grid = function(...) FALSE, is_whole = function(...) FALSE,
     crossed = function(data) data$source$crossed, without_grid = "Data in chunks",
-    first_picture = "factors", loaded = load_chunks, gross_values = function(data) NULL
+    loaded = load_chunks, gross_values = function(data) NULL
   )
 }
 

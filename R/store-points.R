@@ -20,7 +20,7 @@ row_holding <- function() {
     },
     has_grid = has_grid_of_rows, on_grid = binned_rows,
     is_whole = function(...) TRUE, crossed = function(data) FALSE,
-    without_grid = "Scattered points", typical_value = typical_in_memory, first_picture = "factors",
+    without_grid = "Scattered points", typical_value = typical_in_memory,
     loaded = identity, gross_values = gross_values,
     without = function(data, positions) {
       data$source$observed[positions] <- NA

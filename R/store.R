@@ -14,7 +14,6 @@
 #   has_grid(data, control), on_grid(data)   whether they can be worked on as the cells of the
 #                                  grid of their axes, and those cells
 #   with_values(data, values)      the same with other single_values()
-#   first_picture                  the type that plot() draws unasked
 #   crossed(data)                  whether their places are the cells of a grid
 #   without_grid                   what to call them if there is no array `data$values`
 #

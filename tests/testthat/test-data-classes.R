@@ -127,3 +127,10 @@ test_that("the places of stations keep their units", {
   points <- data.frame(x = units::set_units(500, "m", mode = "standard"), y = 0.2, day = 1)
   expect_equal(locate_points(data, points), locate_points(data, transform(points, x = 0.5)))
 })
+
+test_that("a bound with units is converted to those of the values", {
+  skip_if_not_installed("units")
+  x <- units::set_units(volcano[1:9, 1:7], "m", mode = "standard")
+  fit <- std_fit(x, 0.1, upper = units::set_units(0.105, "km", mode = "standard"))
+  expect_equal(fit$upper, 105)
+})
