@@ -21,7 +21,11 @@ learn_predictor <- function(data, family, control) {
       if (round == rounds) process <- finish_process(process, seen, control)
       found <- generalised_effects(found, process, data, working, control)
     }
-    if (!is.null(family)) predictor <- kriged_predictor(found, process, data, predictor, family, control)
+    if (!is.null(family)) {
+      known <- known_by_value(data, found)
+      working <- working_data(data, family, predictor, known)
+      predictor <- known + kriged_values(process, working, control)
+    }
   }
   c(found, list(predictor = predictor))
 }
@@ -86,7 +90,8 @@ generalised_effects <- function(found, process, data, working, control) {
   numbers <- kernel_numbers(process$prior, process$parameters)
   control$tol <- effect_tolerance
   duals <- apply(design, 2, function(column) {
-    cpp_krige(replace(sample, "values", list(column)), process$prior$layout, numbers, control, FALSE)$dual
+    sample$values <- column
+    cpp_krige(sample, process$prior$layout, numbers, control, FALSE)$dual
   })
   sizes <- sqrt(colSums(design * duals))
   information <- crossprod(design, duals) / outer(sizes, sizes)
@@ -109,11 +114,11 @@ small_sample_factors <- function(data) {
   sqrt(units / pmax(units - length(columns) - 3, 1))
 }
 
-kriged_predictor <- function(found, process, data, predictor, family, control) {
-  known <- known_by_value(data, found)
-  seen <- process_grid(working_data(data, family, predictor, known), control)
+# By value of the piece.
+kriged_values <- function(process, data, control) {
+  seen <- process_grid(data, control)
   field <- local_field(saved_process(process, seen), seen, list(), control)$field
-  known + values_by_piece(data, interpolate_levels(field, list(data = seen), own_sites(data)))
+  values_by_piece(data, interpolate_levels(field, list(data = seen), own_sites(data)))
 }
 
 # From a value at each of the data's own sites to one for each value of their piece.

@@ -36,8 +36,8 @@ check_family_values <- function(data, family) {
   if (!is.na(wrong)) {
     place <- if (is_long(data)) paste("row", wrong) else describe_cell(data, wrong)
     abort(
-      "The ", family$family, " family takes ", rule[[2]], ", but `x` has ", format(y[wrong]), " at ",
-      place, ". ", rule[[3]]
+      "The ", family$family, " family takes ", rule[[2]], ", but `x` has ", format(y[wrong]),
+      " at ", place, ". ", rule[[3]]
     )
   }
   if (family$variance(mean(y, na.rm = TRUE)) == 0) {
@@ -111,7 +111,8 @@ reweighted_penalties <- function(settings, from, to) {
     piece <- holding(data)$piece(data)
     sum((piece$weights %||% 1) * !is.na(piece$values))
   }
-  replace(settings, c("lambda", "mu"), lapply(settings[c("lambda", "mu")], `*`, total(from) / total(to)))
+  penalties <- c("lambda", "mu")
+  replace(settings, penalties, lapply(settings[penalties], `*`, total(from) / total(to)))
 }
 
 # The core takes the values as they are, and adds the centre and the offset to the fit.

@@ -3,7 +3,7 @@ problem_terms <- function(data, penalty, mode_weights, loss, threshold, lower, u
   terms <- list(
     penalty = check_choice(penalty, c("overlapped", "latent"), "penalty"),
     mode_weights = resolve_mode_weights(mode_weights, data$axes),
-    loss = if (identical(loss, "deviance")) loss else check_choice(loss, c("squared", "huber"), "loss"),
+    loss = check_choice(loss, c("squared", "huber", intersect(loss, "deviance")), "loss"),
     threshold = check_number(threshold, "threshold", min = .Machine$double.xmin, null = TRUE),
     lower = resolve_bound(lower, data, "lower", -Inf),
     upper = resolve_bound(upper, data, "upper", Inf)

@@ -87,18 +87,18 @@ fitted_span <- function(model) {
 
 # The model's curves at coordinates `at`, which leave out the subjects' mode, with a row each.
 curves_at <- function(model, at, crossed = FALSE) {
-  sites <- list(at = as_points(at, crossed), crossed = FALSE)
-  inside <- Reduce(`&`, Map(function(axis, x) within_range(x, range(axis$coords)), model$axes, sites$at))
+  points <- as_points(at, crossed)
+  inside <- Reduce(`&`, Map(within_range, points, lapply(grid_coords(model$axes), range)))
   unknown <- is.na(model$curves[, 1])
   tabulated <- cbind(unknown, replace(model$curves, is.na(model$curves), 0))
-  found <- interpolate_columns(tabulated, model$axes, sites$at)
+  found <- interpolate_columns(tabulated, model$axes, points)
   found[!inside | found[, 1] > 1 / 2, ] <- NA
   found[, -1, drop = FALSE]
 }
 
 # The observations at `positions` in the piece, with the model's `curves` there, and the number of
-# each one's `subject` and `variable`. The `design` and the `residuals` about the mean are in units of
-# the scale, and times the root of the weights.
+# each one's `subject` and `variable`. The `design` and the `residuals` about the mean are in units
+# of the scale, and times the root of the weights.
 subject_observations <- function(model, data, locate = NULL) {
   piece <- holding(data)$piece(data)
   positions <- which(!is.na(piece$values))

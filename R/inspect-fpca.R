@@ -31,7 +31,8 @@
 #' * `values`: the eigenvalues, and `share`: each over the sum of all, returned or not.
 #' * `scores`, `scores_se`: matrices with a row for each subject.
 #' * `noise`: the variance of the noise, by variable if the fit is scaled by variable.
-#' * `model`: what [std_scores()] needs to score new subjects, and [plot()][plot.std_fpca()] to draw.
+#' * `model`: what [std_scores()] needs to score new subjects, and [plot()][plot.std_fpca()] to
+#'   draw.
 #' @seealso [plot.std_fpca()], [std_scores()], and `vignette("functional")`, which also hands the
 #'   results to fda and funData.
 #' @examples
@@ -97,14 +98,16 @@ print.std_fpca <- function(x, ...) {
 
 #' @rdname std_fpca
 #' @param x A result of `std_fpca()`.
-#' @param what For `tidy()`, the rows of its data frame: `"components"`, `"functions"` or `"scores"`.
+#' @param what For `tidy()`, the rows of its data frame: `"components"`, `"functions"` or
+#'   `"scores"`.
 #' @param ... Must be empty.
 #' @export
 tidy.std_fpca <- function(x, what = c("components", "functions", "scores"), ...) {
   check_dots_empty(...)
   switch(check_choice(what, c("components", "functions", "scores"), "what"),
     components = data.frame(
-      component = seq_along(x$values), value = x$values, share = x$share, cumulative = cumsum(x$share)
+      component = seq_along(x$values), value = x$values, share = x$share,
+      cumulative = cumsum(x$share)
     ),
     functions = data.frame(
       x$grid, component = c(col(x$functions)), mean = x$mean, value = c(x$functions),

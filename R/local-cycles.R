@@ -6,7 +6,7 @@ least_turns <- 4
 
 # The longer cycle is the shortest whose harmonics hold this share of what any cycle's do. One
 # within it must hold the second share.
-harmonic_shares <- c(outer = 0.9, inner = 0.5)
+harmonic_shares <- c(outer = 0.97, inner = 0.5)
 
 # Estimated frequencies lie this near a whole multiple of their fundamental, and its period within
 # the second number of its estimate, as a share.
@@ -25,7 +25,8 @@ is_harmonic <- function(periods, fundamental) {
 # replace it; or NULL if no mode has cycles and levels that lie whole steps apart.
 plan_folding <- function(process, data) {
   seasons <- learned_seasons(process, data)
-  if (nrow(seasons) == 0 || !holding(data)$crossed(data) || length(data$values) > most_folded_cells) {
+  is_affordable <- holding(data)$crossed(data) && length(data$values) <= most_folded_cells
+  if (nrow(seasons) == 0 || !is_affordable) {
     return(NULL)
   }
   mode <- seasons$mode[which.max(seasons$weight)]

@@ -3,8 +3,8 @@
 #
 # A `block` gives some consecutive numbers as offset + design %*% parameters, or if `log` as the
 # exponential of that. Its parameters are normal about 0 with the deviations `sd`, and are sought
-# from `start` and above `least`. The medians, deviations and starts in this file are round numbers, chosen on
-# simulated arrays and on R's own data sets. They matter only where the data say little.
+# from `start` and above `least`. The medians, deviations and starts in this file are round numbers,
+# chosen on simulated arrays and on R's own data sets. They matter only where the data say little.
 
 new_block <- function(offset, design, sd, start = 0 * sd, log = FALSE, least = -Inf * sd) {
   as.list(environment())
@@ -105,7 +105,8 @@ noise_term <- function(modes) {
   least <- modes[[1]]$least_noise
   if (!is.null(least)) {
     size <- replace(log_normal(least), "least", 0)
-    return(c(list(new_kernel(own = size)), rep(list(new_kernel(own = known(1))), length(modes) - 1)))
+    sizes <- c(list(size), rep(list(known(1)), length(modes) - 1))
+    return(lapply(sizes, function(size) new_kernel(own = size)))
   }
   Map(function(mode, first) {
     size <- list(median = 0.01, sd = 4, start = 0.05)
@@ -166,7 +167,9 @@ local_prior <- function(modes, ranks) {
     design[owned(numbers), owned(parameters)] <- blocks[[b]]$design
   }
   logged <- rep(gather("log"), numbers)
-  prior <- new_block(gather("offset"), design, gather("sd"), gather("start"), logged, gather("least"))
+  prior <- new_block(
+    gather("offset"), design, gather("sd"), gather("start"), logged, gather("least")
+  )
   c(prior, list(layout = vapply(kernels, function(kernel) as.integer(kernel$layout), integer(4))))
 }
 

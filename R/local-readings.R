@@ -8,7 +8,8 @@ least_spread_jump <- 0.5
 least_units_jump <- 1.5
 
 is_uneven <- function(levels) {
-  few_each <- length(levels$count) > most_short_levels && stats::median(levels$count) < least_for_outliers
+  few_each <- length(levels$count) > most_short_levels &&
+    stats::median(levels$count) < least_for_outliers
   spread_jumps(levels) > if (few_each) least_units_jump else least_spread_jump
 }
 

@@ -53,7 +53,8 @@ local_field <- function(process, data, terms, control, certified = FALSE) {
 
 # The local part that `basis` carries, if it is for this grid and `center` does not already hold it.
 carried_local_part <- function(learned, data, center) {
-  wanted <- !is.null(learned$local) && is.null(data$offset) && length(center) < prod(axis_extents(data$axes))
+  wanted <- !is.null(learned$local) && is.null(data$offset) &&
+    length(center) < prod(axis_extents(data$axes))
   if (wanted && is_on_grid_of(learned$process, data)) c(learned$local, learned$process)
 }
 

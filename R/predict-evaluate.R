@@ -4,7 +4,8 @@ evaluate_fit <- function(fit, sites, orders = integer(length(sites$at)), link = 
   if (any(lengths(sites$at) == 0)) {
     return(if (sites$crossed) array(0, lengths(sites$at)) else numeric())
   }
-  evaluate <- if (link) linear_predictor else if (is_linked(fit)) evaluate_linked else evaluate_on_scale
+  evaluate <- if (is_linked(fit)) evaluate_linked else evaluate_on_scale
+  if (link) evaluate <- linear_predictor
   values <- evaluate(fit, sites, orders)
   values[blank_cells(fit, sites)] <- NA
   values

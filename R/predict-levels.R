@@ -27,7 +27,9 @@ interpolate_levels <- function(x, fit, sites, orders = integer(length(sites$at))
 # Each column of `x` has a value for every cell of the grid of `axes`. These are they at points.
 interpolate_columns <- function(x, axes, at) {
   frame <- list(data = list(axes = axes))
-  stencils <- lapply(which(axis_extents(axes) > 1), function(k) level_stencil(frame, k, at[[k]], 0, TRUE))
+  stencils <- lapply(which(axis_extents(axes) > 1), function(k) {
+    level_stencil(frame, k, at[[k]], 0, cubic = TRUE)
+  })
   found <- apply(x, 2, function(column) {
     apply_by_mode(array(column, axis_extents(axes)), stencils, frame, crossed = FALSE)
   })
@@ -82,7 +84,8 @@ weighted <- function(values, weights) replace(values * weights, weights == 0, 0)
 # in f'' where the step changes.
 stiffness <- function(fit, k, width) {
   learned <- learned_parts(fit)
-  is_smooth <- identical(names(learned$local$fields), "smooth") && k %in% learned$process$smooth_modes
+  is_smooth <- identical(names(learned$local$fields), "smooth") &&
+    k %in% learned$process$smooth_modes
   if (has_local_part(fit) && !is_smooth) width^2 else 1
 }
 

@@ -67,8 +67,10 @@ evaluate_linked <- function(fit, sites, orders) {
     }
     mean(orders) - if (link$name == "logit") leibniz(mean, mean, orders) else 0
   }
-  found <- mean(orders)
-  if (any(orders > 0)) follow_bounds(found, fit, sites, orders) else clamp_at_sites(found, fit, sites)
+  if (any(orders > 0)) {
+    return(follow_bounds(mean(orders), fit, sites, orders))
+  }
+  clamp_at_sites(mean(orders), fit, sites)
 }
 
 # The derivative of a product, from the functions that give each factor's.

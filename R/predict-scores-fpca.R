@@ -40,10 +40,12 @@ score_subjects <- function(model, data, locate = NULL) {
   known <- known_by_value(data, fit_effects(fit))
   predictor <- starting_predictor(data, fit$family)
   state <- list(
-    mean = 0 * model$values, covariance = diag(model$values, length(model$values)), noise = model$noise
+    mean = 0 * model$values, covariance = diag(model$values, length(model$values)),
+    noise = model$noise
   )
   for (step in seq_len(if (is.null(fit$family)) 1 else centring_steps)) {
-    observed <- subject_observations(model, working_data(data, fit$family, predictor, known), locate)
+    working <- working_data(data, fit$family, predictor, known)
+    observed <- subject_observations(model, working, locate)
     found <- subject_posteriors(state, observed)
     own <- rowSums(observed$curves * cbind(1, found$means)[observed$subject, , drop = FALSE])
     predictor[observed$positions] <- known[observed$positions] + own

@@ -10,8 +10,8 @@
 #' sample's is estimated along with its scores.
 #'
 #' Given a result of [std_fpca()], it gives that analysis's scores, from as little as one visit. The
-#' other results then have a column for each subject and a row for each of its `grid`'s, and there is
-#' no `completed`. Observations beyond the range of the fit are not used.
+#' other results then have a column for each subject and a row for each of its `grid`'s, and there
+#' is no `completed`. Observations beyond the range of the fit are not used.
 #'
 #' @param fit A result of [std_fit()], [std_cv()] or [std_fpca()].
 #' @param x New samples, in any form that [std_data()] reads, with the fit's modes. One sample may

@@ -49,7 +49,8 @@ draw_at_sites <- function(object, sites, count) {
   draws <- as_observations(draws, fit, sites, model)
   if (!is.null(fit$family)) {
     response <- response_model(fit, model, sites)
-    draws[] <- response_quantile(stats::runif(length(draws)), draws, response$noise(draws), response)
+    chances <- stats::runif(length(draws))
+    draws[] <- response_quantile(chances, draws, response$noise(draws), response)
   }
   lapply(seq_len(count), function(j) 0 * estimate + draws[, j])
 }

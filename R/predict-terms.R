@@ -29,7 +29,7 @@ with_terms <- function(sites, fit, target) {
       check_term_known(term, fit, sites, is.null(target$columns))
       next
     }
-    strange <- if (!is.null(term$levels)) setdiff(trim(as.character(given)), c(trim(term$levels), NA, ""))
+    strange <- if (!is.null(term$levels)) setdiff(trim(given), c(trim(term$levels), NA, ""))
     if (length(strange) > 0) {
       abort(
         "In `newdata`, ", quote_names(term$name), " has ", quote_names(strange),
@@ -46,7 +46,8 @@ check_term_known <- function(term, fit, sites, may_lack) {
   column <- term$columns[[1]]
   by_place <- is_by_row(column) || any(station_mode(fit$data$axes) %in% varying_modes(column))
   at_new_place <- by_place && !is.null(sites$elsewhere)
-  beyond <- !is.null(sites$asked) && !identical(sites$asked[varying_modes(column)], sites$at[varying_modes(column)])
+  modes <- varying_modes(column)
+  beyond <- !is.null(sites$asked) && !identical(sites$asked[modes], sites$at[modes])
   if (at_new_place || beyond || !may_lack && anyNA(column_at(column, fit, sites))) {
     abort(
       "The data do not say what ", quote_names(term$name), " is at these points. Give `newdata` ",

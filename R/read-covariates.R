@@ -1,6 +1,6 @@
-# Covariates and the offset are the `terms` of the data. Each has a `name`, the `levels` of a factor,
-# and its `columns` of the design matrix. A column is an array that broadcasts over the grid or, for
-# scattered points, may be a vector by row.
+# Covariates and the offset are the `terms` of the data. Each has a `name`, the `levels` of a
+# factor, and its `columns` of the design matrix. A column is an array that broadcasts over the grid
+# or, for scattered points, may be a vector by row.
 
 # The names of the columns of a table that are terms.
 term_names <- function(covariates, offset) unlist(Filter(is.character, list(covariates, offset)))
@@ -12,7 +12,8 @@ add_terms <- function(data, covariates, offset) {
   if (is_chunked(data)) abort("Data in chunks take no `covariates` or `offset`.")
   variables <- term_variables(covariates, data, "covariates")
   if (!is.null(offset)) {
-    offset <- term_variables(if (is.character(offset)) offset else list(offset = offset), data, "offset")
+    if (!is.character(offset)) offset <- list(offset = offset)
+    offset <- term_variables(offset, data, "offset")
     if (length(offset) != 1 || !is.numeric(offset[[1]])) {
       abort("`offset` must be numbers, or the name of one column of numbers.")
     }
@@ -44,7 +45,7 @@ term_variables <- function(x, data, arg) {
 new_term <- function(name, x, data, levels = term_levels(x, data)) {
   term <- list(name = name, levels = levels)
   term$columns <- lapply(design_columns(term, x), function(column) {
-    if (is_per_row(column, data)) placed_column(column, data, name) else as_levels(column, data, name)
+    (if (is_per_row(column, data)) placed_column else as_levels)(column, data, name)
   })
   observed <- !is.na(holding(data)$piece(data)$values)
   is_known <- function(column) all(is.finite(column_by_value(column, data)[observed]))
@@ -72,9 +73,8 @@ term_levels <- function(x, data) {
 
 # The variable as numbers, or an indicator of each level but the first, named as lm() names them.
 design_columns <- function(term, x) {
-  shaped <- function(numbers) {
-    `attributes<-`(as.double(numbers), attributes(x)[intersect(names(attributes(x)), shape_attributes)])
-  }
+  shape <- attributes(x)[intersect(names(attributes(x)), c("dim", "dimnames", "names"))]
+  shaped <- function(numbers) `attributes<-`(as.double(numbers), shape)
   if (is.null(term$levels)) {
     if (!is_coordinate(x) && !is.logical(x)) {
       abort(quote_names(term$name), " must hold numbers, not ", describe_value(x), ".")
@@ -85,8 +85,6 @@ design_columns <- function(term, x) {
   indicators <- lapply(seq_along(term$levels)[-1], function(j) shaped(level == j))
   stats::setNames(indicators, paste0(term$name, term$levels)[-1])
 }
-
-shape_attributes <- c("dim", "dimnames", "names")
 
 # A table's column that is constant within the levels of one mode, such as a subject's group, is
 # then known for all their cells. Otherwise it is known only where there is a row.
@@ -113,8 +111,8 @@ placed_column <- function(column, data, name) {
   ))
 }
 
-# Whether the levels of mode k recur along every other mode. That a column is constant at a time which
-# only one subject has says nothing of the others.
+# Whether the levels of mode k recur along every other mode. That a column is constant at a time
+# which only one subject has says nothing of the others.
 are_shared <- function(levels, k, extent) {
   index <- asplit(stats::na.omit(levels), 2)
   pairs <- vapply(setdiff(which(extent > 1), k), function(j) count_cells(index[c(k, j)]), 0)

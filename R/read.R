@@ -48,10 +48,10 @@
 #' different domains, `position` takes the place of `argvals`, and runs from 0 to 1 across each.
 #'
 #' A long table holds **scattered points** if its grid would have over 5 million cells and over 200
-#' for each row. So it does with over half a million cells, if most rows bring a new coordinate, or if
-#' a mode has over 1,000 levels and under 2% of the cells have a row: see [std_large]. Where results
-#' need a grid, an ordered mode with over 1,000 distinct coordinates then has 256 even ones. A list
-#' with so sparse a grid is
+#' for each row. So it does with over half a million cells, if most rows bring a new coordinate, or
+#' if a mode has over 1,000 levels and under 2% of the cells have a row: see [std_large]. Where
+#' results need a grid, an ordered mode with over 1,000 distinct coordinates then has 256 even ones.
+#' A list with so sparse a grid is
 #' refused: pass it as a long table.
 #'
 #' @section Data in chunks:
@@ -173,7 +173,8 @@ std_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
 }
 
 # The `basis` of a fit may keep the columns of a table apart. Only a local part can make use of the
-# places of `surveys`, which have no other mode. A table's `ignored` columns are not taken for modes.
+# places of `surveys`, which have no other mode. A table's `ignored` columns are not taken for
+# modes.
 read_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
                       coords = NULL, weights = NULL, exclude = NULL, read = NULL, basis = NULL,
                       surveys = FALSE, ignored = NULL) {

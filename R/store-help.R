@@ -29,8 +29,8 @@
 #'
 #' @section What a summary does not cover:
 #'
-#' * Huber's loss, a `family`, `lower` and `upper`. Data in memory are then fitted as cells or points if
-#'   `memory` allows. Chunks are refused.
+#' * Huber's loss, a `family`, `lower` and `upper`. Data in memory are then fitted as cells or
+#'   points if `memory` allows. Chunks are refused.
 #' * [std_cv()] does not look for a period along a reduced mode: ask for [basis_fourier()]. Nor does
 #'   it lower the number of B-splines there.
 #' * The folds of an array imitate its gaps within eight tiles of a million cells, so the expected
@@ -40,16 +40,16 @@
 #'
 #' @section What needs a grid:
 #'
-#' The local part of [std_cv()] needs the whole grid within `memory`, and no summary. Scattered points
-#' have it if their grid has one ordered mode or at most about two million cells. For it alone, a mode
-#' with over 1,000 distinct coordinates is binned to 256 even levels. Other data get the Tucker part
-#' alone. Unweighted chunks of up to about two million cells in all are joined into one grid. Larger
-#' ones are not searched for gross values.
+#' The local part of [std_cv()] needs the whole grid within `memory`, and no summary. Scattered
+#' points have it if their grid has one ordered mode or at most about two million cells. For it
+#' alone, a mode with over 1,000 distinct coordinates is binned to 256 even levels. Other data get
+#' the Tucker part alone. Unweighted chunks of up to about two million cells in all are joined into
+#' one grid. Larger ones are not searched for gross values.
 #'
 #' Scattered points and chunks have no array of observations, so `exclude` refuses them. Scattered
-#' points are held out at random. Their `lower` and `upper` are constraints at the rows of the table,
-#' and [predict()][predict.std_fit()] clamps to them elsewhere. A mode with over 1,000 distinct
-#' coordinates has no levels to scale by, and only [std_cv()] can centre along it.
+#' points are held out at random. Their `lower` and `upper` are constraints at the rows of the
+#' table, and [predict()][predict.std_fit()] clamps to them elsewhere. A mode with over 1,000
+#' distinct coordinates has no levels to scale by, and only [std_cv()] can centre along it.
 #'
 #' Chunks are not in memory either. Evaluate their fit a part at a time, with
 #' `grid` or `newdata` in [predict()][predict.std_fit()].

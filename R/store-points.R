@@ -94,7 +94,10 @@ open_points <- function(data, model) {
   )
   site_store(store, data = data, model = model, list(
     at_sites = function(store, levels) {
-      if (lies_between(levels, store)) at_points(levels, data, at) else at_levels(levels, store$index)
+      if (lies_between(levels, store)) {
+        return(at_points(levels, data, at))
+      }
+      at_levels(levels, store$index)
     },
     core = function(store, ...) {
       c(site_core(store, ...), store[c("index", "tabulated")], kind = "points")

@@ -49,7 +49,8 @@ site_training <- function(store, fold) {
 
 site_core <- function(store, center, scale) {
   centred <- centred_readings(store, center)
-  c(cpp_standardise(centred$readings, centred$center, scale), list(coords = grid_coords(store$axes)))
+  standardised <- cpp_standardise(centred$readings, centred$center, scale)
+  c(standardised, list(coords = grid_coords(store$axes)))
 }
 
 # `units` holds the `training` store, its `center` and `scale`, and the standardised bounds.

@@ -20,8 +20,8 @@
 #' That is a mixture of a constant, a line, Matern correlations with 0 to 2 derivatives, cycles,
 #' each level's own variance, and three loadings. Labels have no distance. Only modes of up to 32
 #' levels have variances and noise by level. Only they, and curves seen at up to 32 times each, have
-#' loadings. The terms are the noise, a broad and a fine product, a third between them for images and
-#' long series, each mode's main effect, and each mode's cycles. If that is likelier, two evenly
+#' loadings. The terms are the noise, a broad and a fine product, a third between them for images
+#' and long series, each mode's main effect, and each mode's cycles. If that is likelier, two evenly
 #' spaced modes are one plane, on which \eqn{d} has elliptical contours of any direction.
 #'
 #' All these numbers maximise the marginal likelihood times a weak prior. The likelihood is exact up
@@ -33,10 +33,10 @@
 #' Between levels, \eqn{f} is a cubic spline.
 #'
 #' The likelihood says little about what fills a long gap best. So with 500 held-out cells or more,
-#' \eqn{f} may mix in the same process with exponential correlations, and for an image with holes the
-#' plane that lost. A mode with cycles is also folded into modes of its own, such as half hour, day
-#' and week, and the Tucker fit to that array may be mixed in too. That takes up to 200,000 cells, and
-#' rounds the periods to whole steps.
+#' \eqn{f} may mix in the same process with exponential correlations, and for an image with holes
+#' the plane that lost. A mode with cycles is also folded into modes of its own, such as half hour,
+#' day and week, and the Tucker fit to that array may be mixed in too. That takes up to 200,000
+#' cells, and rounds the periods to whole steps.
 #'
 #' Where errors grow with the values, everything is tuned again for \eqn{z = \log(x + h)}, and that
 #' scale is kept if it lowers the held-out error on the original one by 2%, and by one standard
@@ -44,8 +44,9 @@
 #' \eqn{v} is the fit's `log_variance`. Stating `loss` or `scale` keeps the original scale.
 #'
 #' Stating `lambda`, `mu`, `basis`, `adapt`, a `center` other than names of modes, or Huber's loss,
-#' asks for the problem of [std_fit()] alone, with no local part, log scale or floor. Under Huber's loss the bases are
-#' learned again by squared loss without the spikes, and the held-out cells choose.
+#' asks for the problem of [std_fit()] alone, with no local part, log scale or floor. Under Huber's
+#' loss the bases are learned again by squared loss without the spikes, and the held-out cells
+#' choose.
 #'
 #' @section The steps:
 #' 1. **Set gross values aside**, unless you state `loss`. They are at most 5% of the observations,
@@ -77,7 +78,8 @@
 #'    helps, or the bases could not be adapted, a warm-started path of `lambda` follows. Adapted
 #'    bases do much of what the nuclear norm does, so `lambda = 0` is a common and good result.
 #' 7. **Choose the shares** with the least held-out error, evened out where the cells are too few to
-#'    tell. A part that gains under 1% is dropped, or less if the error is mostly noise. Values that are hardly ever negative are held at or above 0 if that helps.
+#'    tell. A part that gains under 1% is dropped, or less if the error is mostly noise. Values that
+#'    are hardly ever negative are held at or above 0 if that helps.
 #' 8. **Refit** on all the observed cells, to the tolerance of [std_control()].
 #'
 #' @section Reading the result:

@@ -86,7 +86,7 @@ best_mixture <- function(misses, weights, price) {
   squares <- scaled[, which.min(diag(products))]^2
   square <- max(sum(squares^2) / sum(squares) / 3, 1e-12 * products, na.rm = TRUE)
   optimism <- 2 * searched_settings * (seq_len(ncol(misses)) == 1)
-  products <- products + diag((share_ridge + optimism) * square + .Machine$double.xmin, ncol(misses))
+  diag(products) <- diag(products) + (share_ridge + optimism) * square + .Machine$double.xmin
   subsets <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), ncol(misses))))[-1, , drop = FALSE]
   mixtures <- lapply(asplit(subsets, 1), function(used) {
     gram <- products[used, used, drop = FALSE]

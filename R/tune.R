@@ -121,17 +121,18 @@ tune <- function(data, cleaned, plan) {
     nuclear = sum(plan$terms$mode_weights > 0), tunes = TRUE, preview = lazily(seen),
     control = control
   )
-  if (is.character(plan$center) && has_room_for_local_part(cleaned, control)) {
+  if (is.character(plan$center) && has_local) {
     by_level <- sort(mode_index(plan$center, data$axes, "center"))
     plan$center <- completed_centre(by_level, saved_process(process, seen), data, control)
   }
   found <- search_scales(model, data, c(plan, modes[c("rough", "uneven", "are_variables")]))
   if (has_local) process <- finish_process(process, seen, control)
-  found["by_fold"] <- list(if (has_local) relearn_by_fold(process, data, found$store$folds, control))
+  found$by_fold <- if (has_local) relearn_by_fold(process, data, found$store$folds, control)
   saved <- saved_process(process, seen)
   offered <- if (has_local && has_misses(found$store)) {
-    c(saved, found["by_fold"], list(
-      folding = plan_folding(process, data), plane = rival_plane(process, seen, control)
+    c(saved, list(
+      by_fold = found$by_fold, folding = plan_folding(process, data),
+      plane = rival_plane(process, seen, control)
     ))
   }
   found <- complete_search(found, data, offered, plan$defaults)

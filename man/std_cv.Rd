@@ -44,7 +44,8 @@ that does not state them, are chosen from the data.}
 \item{...}{For a table, \code{value}, \code{modes} and \code{labels}, and for chunks \code{read}: see \code{\link[=std_data]{std_data()}}.}
 
 \item{center, scale}{As in \code{\link[=std_fit]{std_fit()}}. \code{NULL} takes them for each level of a mode whose levels
-are different variables, and otherwise subtracts the mean and does not scale. A given \code{lambda}
+are different variables, and otherwise subtracts the mean and does not scale. A centre by level
+is the mean once the gaps are filled, so it is smooth for sparse curves. A given \code{lambda}
 or \code{threshold} is in the units of \code{x}, so then \code{NULL} never scales.}
 
 \item{exclude}{A logical array over some or all modes, \code{TRUE} for cells that do not exist. They

@@ -97,9 +97,10 @@ and results are projected back on that basis. If the elements of a \strong{\code
 different domains, \code{position} takes the place of \code{argvals}, and runs from 0 to 1 across each.
 
 A long table holds \strong{scattered points} if its grid would have over 5 million cells and over 200
-for each row, or over half a million cells and a new coordinate in most rows. The grid is then
-never built, and no coordinate is rounded: see \link{std_large}. Where results need a grid, an ordered
-mode with over 1,000 distinct coordinates has 256 even ones. A list with so sparse a grid is
+for each row. So it does with over half a million cells, if most rows bring a new coordinate, or
+if a mode has over 1,000 levels and under 2\% of the cells have a row: see \link{std_large}. Where
+results need a grid, an ordered mode with over 1,000 distinct coordinates then has 256 even ones.
+A list with so sparse a grid is
 refused: pass it as a long table.
 }
 

@@ -22,7 +22,8 @@ those of the data.}
 
 \item{x}{A result of \code{std_fpca()}.}
 
-\item{what}{For \code{tidy()}, the rows of its data frame: \code{"components"}, \code{"functions"} or \code{"scores"}.}
+\item{what}{For \code{tidy()}, the rows of its data frame: \code{"components"}, \code{"functions"} or
+\code{"scores"}.}
 
 \item{...}{Must be empty.}
 }
@@ -35,7 +36,8 @@ A list of class \code{"std_fpca"}:
 \item \code{values}: the eigenvalues, and \code{share}: each over the sum of all, returned or not.
 \item \code{scores}, \code{scores_se}: matrices with a row for each subject.
 \item \code{noise}: the variance of the noise, by variable if the fit is scaled by variable.
-\item \code{model}: what \code{\link[=std_scores]{std_scores()}} needs to score new subjects, and \link[=plot.std_fpca]{plot()} to draw.
+\item \code{model}: what \code{\link[=std_scores]{std_scores()}} needs to score new subjects, and \link[=plot.std_fpca]{plot()} to
+draw.
 }
 }
 \description{

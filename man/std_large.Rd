@@ -5,7 +5,7 @@
 \title{Large arrays, scattered points and data in chunks}
 \description{
 \code{\link[=std_fit]{std_fit()}} and \code{\link[=std_cv]{std_cv()}} read the observations in whichever of three ways costs least. The
-problem, its optimum and its duality gap are the same in each, and nothing is rounded or binned.
+problem, its optimum and its duality gap are the same in each.
 }
 \details{
 \tabular{lll}{
@@ -40,8 +40,8 @@ costs a multiplication per node.
 \section{What a summary does not cover}{
 
 \itemize{
-\item Huber's loss, \code{lower} and \code{upper}. Data in memory are then fitted as cells or points if
-\code{memory} allows. Chunks are refused.
+\item Huber's loss, a \code{family}, \code{lower} and \code{upper}. Data in memory are then fitted as cells or
+points if \code{memory} allows. Chunks are refused.
 \item \code{\link[=std_cv]{std_cv()}} does not look for a period along a reduced mode: ask for \code{\link[=basis_fourier]{basis_fourier()}}. Nor does
 it lower the number of B-splines there.
 \item The folds of an array imitate its gaps within eight tiles of a million cells, so the expected
@@ -54,14 +54,16 @@ error says nothing about holes larger than a tile.
 \section{What needs a grid}{
 
 
-The local part of \code{\link[=std_cv]{std_cv()}} needs the whole grid within \code{memory}, and no summary. Other data get
+The local part of \code{\link[=std_cv]{std_cv()}} needs the whole grid within \code{memory}, and no summary. Scattered
+points have it if their grid has one ordered mode or at most about two million cells. For it
+alone, a mode with over 1,000 distinct coordinates is binned to 256 even levels. Other data get
 the Tucker part alone. Unweighted chunks of up to about two million cells in all are joined into
 one grid. Larger ones are not searched for gross values.
 
-Scattered points and chunks have no array of observations, so \code{\link[=std_scores]{std_scores()}}, \code{exclude} and plots
-of slices refuse them. Scattered points are held out at random. Their \code{lower} and \code{upper} are
-constraints at the rows of the table, and \link[=predict.std_fit]{predict()} clamps to them
-elsewhere. A mode with over 1,000 distinct coordinates has no levels to centre or scale by.
+Scattered points and chunks have no array of observations, so \code{exclude} refuses them. Scattered
+points are held out at random. Their \code{lower} and \code{upper} are constraints at the rows of the
+table, and \link[=predict.std_fit]{predict()} clamps to them elsewhere. A mode with over 1,000
+distinct coordinates has no levels to scale by, and only \code{\link[=std_cv]{std_cv()}} can centre along it.
 
 Chunks are not in memory either. Evaluate their fit a part at a time, with
 \code{grid} or \code{newdata} in \link[=predict.std_fit]{predict()}.

@@ -55,8 +55,8 @@ with few cells stays near the average sample. Where the fit has a centre for eac
 sample's is estimated along with its scores.
 
 Given a result of \code{\link[=std_fpca]{std_fpca()}}, it gives that analysis's scores, from as little as one visit. The
-other results then have a column for each subject and a row for each of its \code{grid}'s, and there is
-no \code{completed}. Observations beyond the range of the fit are not used.
+other results then have a column for each subject and a row for each of its \code{grid}'s, and there
+is no \code{completed}. Observations beyond the range of the fit are not used.
 }
 \examples{
 months <- matrix(nottem, 12, dimnames = list(month = 1:12, year = 1920:1939))

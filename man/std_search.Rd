@@ -24,10 +24,10 @@ apart, have the covariance
   v_a 1[a = b] + (L L')_{ab}.}
 That is a mixture of a constant, a line, Matern correlations with 0 to 2 derivatives, cycles,
 each level's own variance, and three loadings. Labels have no distance. Only modes of up to 32
-levels have loadings, or variances and noise by level. The terms are the noise, a broad and a
-fine product, each mode's main effect, and each mode's cycles. If that is likelier, two evenly
-spaced modes are one plane, on which \eqn{d} has elliptical contours of any direction, at three
-scales.
+levels have variances and noise by level. Only they, and curves seen at up to 32 times each, have
+loadings. The terms are the noise, a broad and a fine product, a third between them for images
+and long series, each mode's main effect, and each mode's cycles. If that is likelier, two evenly
+spaced modes are one plane, on which \eqn{d} has elliptical contours of any direction.
 
 All these numbers maximise the marginal likelihood times a weak prior. The likelihood is exact up
 to 256 observations. Beyond that it is Vecchia's: a sample of the densities of small groups given
@@ -37,14 +37,21 @@ noise, \eqn{f = K \alpha} where \eqn{(K + D) \alpha = y}. For a residual \eqn{e}
 the duality gap is \eqn{e' D^{-1} e}, and the fit's \code{gap} is the larger of the two parts'.
 Between levels, \eqn{f} is a cubic spline.
 
+The likelihood says little about what fills a long gap best. So with 500 held-out cells or more,
+\eqn{f} may mix in the same process with exponential correlations, and for an image with holes
+the plane that lost. A mode with cycles is also folded into modes of its own, such as half hour,
+day and week, and the Tucker fit to that array may be mixed in too. That takes up to 200,000
+cells, and rounds the periods to whole steps.
+
 Where errors grow with the values, everything is tuned again for \eqn{z = \log(x + h)}, and that
 scale is kept if it lowers the held-out error on the original one by 2\%, and by one standard
 error more unless \eqn{h = 0}. A fitted value is then the mean \eqn{\exp(z + v / 2) - h}, where
 \eqn{v} is the fit's \code{log_variance}. Stating \code{loss} or \code{scale} keeps the original scale.
 
-Stating \code{lambda}, \code{mu}, \code{basis}, \code{center} or \code{adapt}, or Huber's loss, asks for the problem of
-\code{\link[=std_fit]{std_fit()}} alone, with no local part, log scale or floor. Under Huber's loss the bases are
-learned again by squared loss without the spikes, and the held-out cells choose.
+Stating \code{lambda}, \code{mu}, \code{basis}, \code{adapt}, a \code{center} other than names of modes, or Huber's loss,
+asks for the problem of \code{\link[=std_fit]{std_fit()}} alone, with no local part, log scale or floor. Under Huber's
+loss the bases are learned again by squared loss without the spikes, and the held-out cells
+choose.
 }
 
 \section{The steps}{
@@ -78,8 +85,9 @@ its training cells. This repeats, up to 20 times, while the held-out error falls
 error falls; a tie goes to the larger. Then half of it is traded for \code{lambda}, and if that
 helps, or the bases could not be adapted, a warm-started path of \code{lambda} follows. Adapted
 bases do much of what the nuclear norm does, so \code{lambda = 0} is a common and good result.
-\item \strong{Choose the share} \eqn{s} with the least held-out error. A local part that gains under 1\%
-is dropped. Values that are hardly ever negative are held at or above 0 if that helps.
+\item \strong{Choose the shares} with the least held-out error, evened out where the cells are too few to
+tell. A part that gains under 1\% is dropped, or less if the error is mostly noise. Values that
+are hardly ever negative are held at or above 0 if that helps.
 \item \strong{Refit} on all the observed cells, to the tolerance of \code{\link[=std_control]{std_control()}}.
 }
 }

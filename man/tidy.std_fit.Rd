@@ -16,14 +16,15 @@
 \item{x}{A result of \code{\link[=std_fit]{std_fit()}} or \code{\link[=std_cv]{std_cv()}}.}
 
 \item{what}{\code{"components"} for a row per component of each mode, or \code{"factors"} for a row per
-entry of each factor. Both describe \code{\link[=std_tucker]{std_tucker()}}.}
+entry of each factor. Both describe \code{\link[=std_tucker]{std_tucker()}}. \code{"effects"}, the default for a fit with
+\code{covariates}, gives a row for each effect.}
 
 \item{...}{For \code{augment()}, \code{interval}, \code{level} and \code{se.fit}, as in
 \link[=predict.std_fit]{predict()}.
 Otherwise must be empty.}
 
-\item{conf.int, conf.level}{\code{FALSE}, and a number between 0 and 1, as broom's callers pass them.
-Components have no intervals, so \code{TRUE} is refused.}
+\item{conf.int, conf.level}{\code{TRUE} to add confidence limits to effects, and their level, a number
+between 0 and 1. Components have none.}
 
 \item{newdata}{A data frame or matrix with a column per mode. By default, the table that was
 fitted, or a row for each cell of the array.}
@@ -36,7 +37,7 @@ A data frame.
 \itemize{
 \item \code{tidy()}: \code{mode}, \code{component}, and then either \code{singular.value}, \code{variance} and \code{cumulative},
 or \code{level} (as text), \code{coordinate} (days for dates and times, \code{NA} for labels), \code{value} and
-\code{score}.
+\code{score}. Effects have \code{term}, \code{estimate}, \code{std.error}, \code{statistic} and \code{p.value} instead.
 \item \code{glance()}: one row, with \code{nobs}, the \code{rmse} and \code{r.squared} on the observed cells, the
 \code{cv.error} expected in the gaps, and the settings and state of the solver.
 \item \code{augment()}: the rows with \code{.fitted}, with \code{.resid} unless they are \code{newdata}, and with

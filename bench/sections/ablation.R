@@ -76,7 +76,8 @@ ablations <- function() {
   list(
     "adaptation" = list(cases = field("random50", "random90"), arguments = giving(adapt = 0)),
     "local part" = list(
-      cases = field("random90", "blocks"), replace = list(mix_local_part = function(found, ...) found)
+      cases = field("random90", "blocks"),
+      replace = list(mix_local_part = function(found, ...) found)
     ),
     "spectrum first" = list(
       cases = field("slices"), replace = list(mode_adaptation = without_spectrum)

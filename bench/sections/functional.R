@@ -54,7 +54,7 @@ judge_sparse_components <- function() {
   })
   for (part in parts) {
     ratios <- rows[[part]] / rows[[paste0("pace_", part)]]
-    verdict(paste("functional: error of the", part, "/ fdapace's, worst study"), max(ratios), must = 1)
+    verdict(paste("functional:", part, "error / fdapace's, worst"), max(ratios), must = 1)
   }
 }
 
@@ -77,8 +77,10 @@ judge_growth <- function() {
   changes <- function(acceleration) mean(colSums(diff(sign(acceleration)) != 0))
   basis <- fda::create.bspline.basis(range(age), norder = 6, breaks = age)
   peer <- fda::smooth.basis(age, heights, fda::fdPar(basis, 4, 0.1))$fd
-  verdict("functional: sign changes of a girl's acceleration, fda", changes(fda::eval.fd(ages, peer, 2)))
-  fits <- list(default = tune_quietly(heights), splines = tune_quietly(heights, basis = basis_bspline()))
+  verdict("functional: sign changes of acceleration, fda", changes(fda::eval.fd(ages, peer, 2)))
+  fits <- list(
+    default = tune_quietly(heights), splines = tune_quietly(heights, basis = basis_bspline())
+  )
   for (name in names(fits)) {
     acceleration <- predict(fits[[name]], grid = list(age = ages), deriv = c(age = 2))
     verdict(paste("functional: the same,", name), changes(acceleration))
@@ -88,27 +90,29 @@ judge_growth <- function() {
 # One visit of each patient is held out, 30 times over.
 judge_counts <- function() {
   epil <- transform(MASS::epil, subject = factor(MASS::epil$subject))
-  models <- list(plain = character(), covariates = c("trt", "lbase"))
-  rows <- measure_each(models, c("rmse", "deviance", "mgcv_rmse", "mgcv_deviance"), function(terms) {
+  models <- list(plain = NULL, covariates = c("trt", "lbase"))
+  columns <- c("rmse", "deviance", "mgcv_rmse", "mgcv_deviance")
+  rows <- measure_each(models, columns, function(terms) {
     set.seed(100)
     formula <- reformulate(c("period", terms, "s(subject, bs = 're')"), "y")
     rowMeans(replicate(30, {
       held <- ave(runif(nrow(epil)), epil$subject, FUN = rank) == 1
       training <- epil[!held, c("y", "subject", "period", terms)]
-      ours <- tune_quietly(training, value = "y", family = poisson(), covariates = if (length(terms)) terms)
+      ours <- tune_quietly(training, value = "y", family = poisson(), covariates = terms)
       peer <- mgcv::gam(formula, poisson(), training, method = "REML")
-      vapply(list(ours, peer), function(fit) {
+      unlist(lapply(list(ours, peer), function(fit) {
         mean <- c(predict(fit, epil[held, ], type = "response"))
         y <- epil$y[held]
         c(sqrt(base::mean((mean - y)^2)), base::mean(poisson()$dev.resids(y, mean, 1)))
-      }, c(0, 0))
-    }, simplify = "array") |> matrix(4))
+      }))
+    }))
   })
   verdict("functional: epil, RMSE / mgcv's, worse model", max(rows$rmse / rows$mgcv_rmse), must = 1)
-  verdict("functional: the same for the deviance", max(rows$deviance / rows$mgcv_deviance), must = 1)
+  verdict("functional: the same, deviance", max(rows$deviance / rows$mgcv_deviance), must = 1)
 }
 
-# The median relative error of Tasmania's death rates up to age 89, with a fifth of the cells hidden.
+# The median relative error of Tasmania's death rates up to age 89, with a fifth of the cells
+# hidden.
 judge_rates <- function() {
   rates <- package_data("tasmale", "fds")$tasmale$y
   rows <- data.frame(age = c(row(rates)), year = c(col(rates)), value = c(rates))
@@ -124,7 +128,7 @@ judge_rates <- function() {
       median(abs(predict(fit, asked, type = "response") / asked$value - 1))
     }, 0)
   })
-  verdict("functional: death rates, error / mgcv's, worse family", max(found$error / found$mgcv), must = 1)
+  verdict("functional: death rates, error / mgcv's", max(found$error / found$mgcv), must = 1)
 }
 
 # A group's effect of 0.5 and a dose's of 0.2, which changes from visit to visit.
@@ -135,7 +139,9 @@ effect_study <- function(subjects, family = gaussian()) {
     rows$dose <- rnorm(nrow(rows)) + rows$t
     rows$value <- rows$value + 0.5 * rows$group + 0.2 * rows$dose
     if (family$family == "poisson") rows$value <- rpois(nrow(rows), exp(rows$value))
-    fit <- std_fit(rows, 0.1, family = family, covariates = c("group", "dose"), control = one_thread())
+    fit <- std_fit(rows, 0.1,
+      family = family, covariates = c("group", "dose"), control = one_thread()
+    )
     effects <- tidy(fit, conf.int = TRUE)
     effects$conf.low <= c(0.5, 0.2) & c(0.5, 0.2) <= effects$conf.high
   }

@@ -49,7 +49,9 @@ test_that("under a heavy penalty the fit is glm()'s intercept, by level too", {
   for (sample in samples) {
     rows <- data.frame(a = c(row(trials)), b = c(col(trials)), value = sample$y, o = c(exposure))
     for (by in list(TRUE, "b")) {
-      fit <- std_fit(rows, 100, center = by, weights = c(trials), family = sample$family, offset = "o")
+      fit <- std_fit(rows, 100,
+        center = by, weights = c(trials), family = sample$family, offset = "o"
+      )
       formula <- if (isTRUE(by)) value ~ offset(o) else value ~ factor(b) + offset(o)
       expected <- glm(formula, sample$family, rows, weights = c(trials))
       expect_equal(fitted(fit), unname(fitted(expected)), tolerance = 1e-4)
@@ -77,7 +79,8 @@ test_that("tuned counts are near their means, with whole intervals that cover", 
   band <- predict(cv, interval = "prediction", level = 0.9)
   expect_equal(band$upr, round(band$upr))
   expect_gt(mean(band$lwr <= draw(2) & draw(2) <= band$upr), 0.88)
-  expect_equal(var(unlist(simulate(cv, 20, seed = 1)) / sqrt(c(means)) - sqrt(c(means))), 1, tolerance = 0.35)
+  drawn <- unlist(simulate(cv, 20, seed = 1))
+  expect_equal(mean((drawn - c(means))^2 / c(means)), 1, tolerance = 0.35)
   again <- do.call(std_fit, c(list(x), fit_settings(cv$fit)))
   expect_equal(fitted(again), fitted(cv), tolerance = 1e-2)
 })
@@ -90,7 +93,7 @@ test_that("yes-or-no values are not fitted to their noise", {
 
 test_that("values outside a family's range, and other links, are refused", {
   x <- matrix(c(0, 1, 2, 3, -1, 5), 2)
-  expect_error(std_fit(x, 1, family = poisson), "at least 0, but `x` has -1 at mode1 = 1, mode2 = 3")
+  expect_error(std_fit(x, 1, family = poisson), "at least 0.* -1 at mode1 = 1, mode2 = 3")
   expect_error(std_fit(abs(x), 1, family = binomial()), "proportions.*`weights`")
   expect_error(std_fit(abs(x), 1, family = Gamma("log")), "positive values")
   expect_error(std_fit(abs(x), 1, family = Gamma()), "inverse link")

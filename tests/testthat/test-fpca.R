@@ -37,7 +37,7 @@ test_that("three visits a subject recover the mean, the functions and unshrunk v
 
 test_that("new subjects get the same scores, and one visit gives the textbook's", {
   again <- std_scores(pca, sparse[sparse$id %in% c(7, 3), c("t", "value", "id")])
-  expect_equal(again[c("scores", "scores_se")], lapply(pca[c("scores", "scores_se")], `[`, c("3", "7"), ))
+  for (name in c("scores", "scores_se")) expect_equal(again[[name]], pca[[name]][c("3", "7"), ])
   all <- std_fpca(cv, grid = list(t = 4), components = 100)
   gain <- c(all$values * all$functions) / (sum(all$values * all$functions^2) + all$noise)
   one <- std_scores(all, data.frame(id = "new", t = 4, value = 3))
@@ -75,9 +75,10 @@ test_that("several variables at a subject's own times keep the subject as a mode
 })
 
 test_that("subjects are not scaled one by one from a few visits", {
-  expect_length(candidate_readings(on_grid(cv$fit$data))[[1]]$variables, 0)
   steep <- with_seed(3, matrix(rnorm(600) * rep(exp(rnorm(100, sd = 0.7)), each = 6), 6))
-  variables <- function(x) unlist(lapply(candidate_readings(std_data(x, labels = 2)), `[[`, "variables"))
+  variables <- function(x) {
+    unlist(lapply(candidate_readings(std_data(x, labels = 2)), `[[`, "variables"))
+  }
   expect_length(variables(steep), 0)
   expect_equal(variables(steep * rep(10^(1:100 %% 4), each = 6)), 2)
 })

@@ -21,7 +21,8 @@ test_that("the rough process has the smooth one's variance, and falls to 1 / e w
 test_that("a week of hours is folded by day and week, and filled across an outage", {
   hour <- seq_len(24 * 7 * 8) - 1
   is_weekend <- hour %/% 24 %% 7 > 4
-  truth <- ifelse(hour %% 24 %in% 8:17, ifelse(is_weekend, 1, 4), 0) + 3 * sinpi(hour / 12) + hour / 500
+  work <- ifelse(hour %% 24 %in% 8:17, ifelse(is_weekend, 1, 4), 0)
+  truth <- work + 3 * sinpi(hour / 12) + hour / 500
   outage <- c(400:440, 900:930)
   x <- replace(truth + with_seed(1, rnorm(length(hour), sd = 0.1)), outage, NA)
   cv <- std_cv(x, folds = 3)

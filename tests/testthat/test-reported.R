@@ -192,7 +192,7 @@ test_that("misspelt names and unseen labels are errors", {
 
 test_that("pictures of a shuffled array are those of the sorted one", {
   x <- with_gaps(spectrum())
-  picture <- function(x) picture_data(tight_fit(x), "slices", NULL, NULL, 1)
+  picture <- function(x) fit_picture(tight_fit(x), "slices")
   expect_equal(picture(x[34:1, c(4, 1, 5, 3, 2)]), picture(x), tolerance = 1e-3)
 })
 
