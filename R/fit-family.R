@@ -22,6 +22,14 @@ check_family <- function(family) {
   if (family_name(family) != "gaussian") family
 }
 
+check_family_loss <- function(family, loss, scale) {
+  if (is.null(family) && loss == "deviance") abort("`loss = \"deviance\"` needs a `family`.")
+  scales <- isTRUE(scale) || !all(scale %in% c(FALSE, 1))
+  if (!is.null(family) && (loss == "huber" || scales)) {
+    abort("A `family` has its own loss and variance, so leave `loss` and `scale` out.")
+  }
+}
+
 check_family_values <- function(data, family) {
   holding(data)$piece(data, "They take no `family`.")
   y <- single_values(data)

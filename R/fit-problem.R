@@ -21,14 +21,11 @@ problem_terms <- function(data, penalty, mode_weights, loss, threshold, lower, u
 # The `terms` with the `family`, and with the arguments that were `given` for the linear predictor.
 generalised_terms <- function(terms, data, given, scale) {
   family <- given$family <- check_family(given$family)
-  if ((!is.null(family) || !is.null(data$terms)) && is_bounded(terms)) {
+  if (length(c(family, data$terms)) > 0 && is_bounded(terms)) {
     abort("`lower` and `upper` cannot be combined with `family`, `covariates` or `offset`.")
   }
-  if (is.null(family) && terms$loss == "deviance") abort("`loss = \"deviance\"` needs a `family`.")
+  check_family_loss(family, terms$loss, scale)
   if (!is.null(family)) {
-    if (terms$loss == "huber" || !all(unlist(scale) %in% c(FALSE, 1)) || isTRUE(scale)) {
-      abort("A `family` has its own loss and variance, so leave `loss` and `scale` out.")
-    }
     check_family_values(data, family)
     terms[c("loss", "family")] <- list("deviance", family)
   }

@@ -4,36 +4,40 @@
 # 1 if those are neighbours and near 0 if none are. Levels that are labels or `variables` may each
 # have variances and loadings quite unlike the next one's.
 local_modes <- function(sample, axes) {
-  modes <- describe_sample_modes(sample, axes)
+  modes <- lapply(seq_along(sample$varying), function(k) {
+    axis <- axes[[sample$varying[k]]]
+    if (is.matrix(sample$coords[[k]])) {
+      return(planar_mode(sample, k, is_stations(axis)))
+    }
+    with_loadings(linear_mode(sample, k, axis), sample, k, is_curves(axes))
+  })
   modes[[1]]$least_noise <- sample$least_noise
   modes
 }
 
-describe_sample_modes <- function(sample, axes) {
-  alike <- isTRUE(sample$reading$alike)
-  lapply(seq_along(sample$varying), function(k) {
-    if (is.matrix(sample$coords[[k]])) {
-      return(planar_mode(sample, k, is_stations(axes[[sample$varying[k]]])))
-    }
-    extent <- length(sample$coords[[k]])
-    seen <- sort(unique(sample$levels[, k])) + 1
-    mode <- list(
-      extent = extent, ordered = is_ordered(axes[[sample$varying[k]]]) && extent > 2,
-      planar = FALSE, stations = FALSE, seen = seen, spacing = extent / length(seen),
-      adjacency = max(mean(c(diff(seen), 1) == 1)^2, 1e-3),
-      short = extent <= most_short_levels && length(sample$varying) > 1 && !alike
-    )
-    read_as_variables <- sample$varying[k] %in% sample$reading$variables
-    mode$variables <- mode$short && (!mode$ordered || read_as_variables)
-    if (mode$short) {
-      mode$loading_root <- loading_root(mode, sample$coords[[k]])
-      mode$directions <- leading_directions(sample, k, seen)
-    } else if (mode$ordered && is_curves(axes) && length(sample$varying) > 1) {
-      mode <- with_visits(mode, sample, k)
-    }
-    if (alike) mode$loading_root <- NULL
-    mode
-  })
+linear_mode <- function(sample, k, axis) {
+  extent <- length(sample$coords[[k]])
+  seen <- sort(unique(sample$levels[, k])) + 1
+  mode <- list(
+    extent = extent, ordered = is_ordered(axis) && extent > 2,
+    planar = FALSE, stations = FALSE, seen = seen, spacing = extent / length(seen),
+    adjacency = max(mean(c(diff(seen), 1) == 1)^2, 1e-3),
+    short = extent <= most_short_levels && length(sample$varying) > 1 &&
+      is.null(sample$reading$alike)
+  )
+  read_as_variables <- sample$varying[k] %in% sample$reading$variables
+  c(mode, variables = mode$short && (!mode$ordered || read_as_variables))
+}
+
+with_loadings <- function(mode, sample, k, of_curves) {
+  if (mode$short) {
+    mode$loading_root <- loading_root(mode, sample$coords[[k]])
+    mode$directions <- leading_directions(sample, k, mode$seen)
+  } else if (mode$ordered && of_curves && length(sample$varying) > 1) {
+    mode <- with_visits(mode, sample, k)
+  }
+  if (!is.null(sample$reading$alike)) mode$loading_root <- NULL
+  mode
 }
 
 # As many as a few visits a subject can tell apart.

@@ -62,27 +62,31 @@ fit_with_errors <- function(object, sites, orders, wanted) {
   if (length(estimate) == 0 || length(names) == 0) {
     return(lapply(stats::setNames(nm = c("fit", names)), function(name) estimate))
   }
-  model <- error_model(object)
-  errors <- site_errors(model, sites)
-  if (isTRUE(wanted$link)) fit <- without_link(fit)
-  link <- fit_link(fit)
-  mean <- c(if (any(orders > 0) && link$name != "identity") evaluate_fit(fit, sites) else estimate)
-  found <- list()
-  if (wanted$interval == "confidence" || "se.fit" %in% names || !is.null(fit$family)) {
-    found$se.fit <- link$slope(mean) * signal_deviation(error_parts(model, sites, errors, orders))
-  }
-  observation <- if (is.null(fit$family)) observation_errors else family_errors
-  place <- c(found, list(sites = sites, errors = errors, mean = mean))
-  found <- c(found, observation(fit, model, place, wanted))
-  if (wanted$interval == "confidence") {
-    width <- found$se.fit * stats::qt((1 + wanted$level) / 2, length(model$scores))
-    found[c("lwr", "upr")] <- confidence_limits(c(estimate), width, fit, sites, orders)
-  }
+  shown <- if (isTRUE(wanted$link)) without_link(fit) else fit
+  mean <- if (any(orders > 0) && is_linked(shown)) evaluate_fit(shown, sites) else estimate
+  place <- list(sites = sites, orders = orders, estimate = c(estimate), mean = c(mean))
+  found <- errors_at(place, shown, error_model(object), wanted)
   c(list(fit = estimate), lapply(found[names], function(x) 0 * estimate + c(x)))
 }
 
-# The `se` of a new observation and any limits for it, at a `place` that has the `sites`, their
-# site_errors() and the fitted `mean`.
+# A `place` has the `sites`, the `orders` of a derivative, its `estimate`, and the fitted `mean`.
+errors_at <- function(place, fit, model, wanted) {
+  place$errors <- site_errors(model, place$sites)
+  if (wanted$interval == "confidence" || "se.fit" %in% wanted$errors || !is.null(fit$family)) {
+    parts <- error_parts(model, place$sites, place$errors, place$orders)
+    place$se.fit <- fit_link(fit)$slope(place$mean) * signal_deviation(parts)
+  }
+  observation <- if (is.null(fit$family)) observation_errors else family_errors
+  found <- c(list(se.fit = place$se.fit), observation(fit, model, place, wanted))
+  if (wanted$interval == "confidence") {
+    width <- found$se.fit * stats::qt((1 + wanted$level) / 2, length(model$scores))
+    limits <- confidence_limits(place$estimate, width, fit, place$sites, place$orders)
+    found[c("lwr", "upr")] <- limits
+  }
+  found
+}
+
+# The `se` of a new observation and any limits for it, once the `place` has its site_errors().
 observation_errors <- function(fit, model, place, wanted) {
   size <- place$errors$size
   found <- list(se = fit_link(fit)$slope(place$mean) * size * score_deviation(model$scores))

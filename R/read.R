@@ -197,7 +197,7 @@ read_data <- function(x, value = NULL, modes = NULL, labels = NULL, ...,
     }
     data <- check_can_amend(x, given)
   } else {
-    form <- if (is.data.frame(x) && length(ignored) > 0) "long" else input_form(x, value, modes)
+    form <- input_form(x, value %||% ignored, modes)
     modes <- modes %||% if (form == "array") modes_from_coords(x, coords)
     layout <- read_form(form, x, value, modes, ignored)
     if (form == "long" && !keeps_columns_apart(basis)) {

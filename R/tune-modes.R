@@ -70,8 +70,8 @@ largest_recipe <- function(recipe, axis) {
   if (free_cosines) recipe$margin <- cosine_margin(extent)
   recipe$size <- recipe$size %||% largest_size(axis)
   recipe <- complete_basis(recipe, axis)
-  free_splines <- recipe$family == "bspline" && learn[["size"]]
-  if ((free_cosines || free_splines) && !is_even(axis) && extent <= most_dense) {
+  is_free <- c(free_cosines, recipe$family == "bspline" & learn[["size"]])
+  if (any(is_free) && !is_even(axis) && extent <= most_dense) {
     recipe$size <- as.integer(min(largest_size(axis), steady_size(recipe, axis)))
     learn[["size"]] <- FALSE
   }
