@@ -33,17 +33,34 @@ validate_parts <- function(offered, store, data, known, price) {
   }
   for (fold in seq_len(store$fold_count)) {
     training <- without_observations(data, hidden_positions(store$folds, fold))
+    kriged <- krige_fields(for_fold(offered, fold), fields, training, store$model)
+    fields <- names(kriged)
+    rows <- fold_of == fold
     for (name in fields) {
-      process <- field_process(for_fold(offered, fold), name)
-      field <- local_field(process, training, store$model$terms, store$model$control)$field
-      rows <- fold_of == fold
-      misses[rows, name] <- piece$values[scored[rows]] - at_scored(field, rows)
+      misses[rows, name] <- piece$values[scored[rows]] - at_scored(kriged[[name]], rows)
     }
     misses <- misses[, c(colnames(known), fields), drop = FALSE]
     so_far <- fold_of <= fold
     fields <- promising_fields(fields, misses[so_far, , drop = FALSE], emphasis[so_far], price / 2)
   }
   best_mixture(misses[, c(colnames(known), fields), drop = FALSE], emphasis, price)
+}
+
+# Kriging takes a few dozen iterations, but thousands on spiky signal. That is worth it only once.
+most_rival_iterations <- 200
+
+# By name, those of the `fields` that are the smooth one or come quickly.
+krige_fields <- function(offered, fields, training, model) {
+  kriged <- list()
+  for (name in fields) {
+    control <- model$control
+    if (name != "smooth") control$max_iter <- min(control$max_iter, most_rival_iterations)
+    found <- local_field(field_process(offered, name), training, model$terms, control)
+    is_slow <- found$iterations >= most_rival_iterations
+    if (name == "smooth" || !is_slow) kriged[[name]] <- found$field
+    if (is_slow) break
+  }
+  kriged
 }
 
 screening_misses <- function(offered, store, data, fields) {
@@ -57,13 +74,17 @@ screening_misses <- function(offered, store, data, fields) {
 
 # The `fields` that would be kept at this `price`, or all if that is too early to
 # say. The rough one is too like the smooth one to put it out before the end. The plane is for
-# holes, of which one fold has too few to judge it.
+# holes, of which one fold has so few that its error may be off by this factor.
+plane_leeway <- 1.3
+
 promising_fields <- function(fields, misses, weights, price) {
   if (sum(stats::complete.cases(misses)) < decisive_misses) {
     return(fields)
   }
   kept <- names(best_mixture(misses, weights, price)$shares)
-  intersect(fields, c(kept, if ("rough" %in% kept) "smooth", "plane"))
+  errors <- sqrt(colMeans(weights * (misses / max(abs(misses), na.rm = TRUE))^2, na.rm = TRUE))
+  is_close <- isTRUE(errors["plane"] < plane_leeway * min(errors))
+  intersect(fields, c(kept, if ("rough" %in% kept) "smooth", if (is_close) "plane"))
 }
 
 # A uniform share has the variance 1 / 12. As a normal prior, that is a ridge of this many mean
