@@ -85,8 +85,8 @@ cpp_conditionals <- function(places, most, threads) {
     .Call(`_smoothtucker_cpp_conditionals`, places, most, threads)
 }
 
-cpp_deviance <- function(sample, layout, numbers, threads) {
-    .Call(`_smoothtucker_cpp_deviance`, sample, layout, numbers, threads)
+cpp_deviance <- function(sample, layout, numbers, threads, with_gradient = TRUE) {
+    .Call(`_smoothtucker_cpp_deviance`, sample, layout, numbers, threads, with_gradient)
 }
 
 cpp_krige <- function(sample, layout, numbers, control, certified) {

@@ -84,10 +84,10 @@ new_process <- function(sample, earlier = NULL) {
   list(sample = sample, prior = prior, parameters = parameters)
 }
 
-penalised_deviance <- function(process, parameters, control) {
+penalised_deviance <- function(process, parameters, control, with_gradient = TRUE) {
   prior <- process$prior
   numbers <- kernel_numbers(prior, parameters)
-  found <- cpp_deviance(process$sample, prior$layout, numbers, control$threads)
+  found <- cpp_deviance(process$sample, prior$layout, numbers, control$threads, with_gradient)
   slopes <- found$gradient * ifelse(prior$log, numbers, 1)
   list(
     parameters = parameters, value = found$value + sum((parameters / prior$sd)^2),

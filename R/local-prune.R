@@ -38,7 +38,7 @@ drop_idle_roughness <- function(process, control) {
   for (j in rev(which(grepl(pattern, names) & !startsWith(names, "noise")))) {
     silenced <- process
     silenced$prior$offset <- process$prior$offset + silencing * process$prior$design[, j]
-    silenced$deviance <- penalised_deviance(silenced, process$parameters, control)$value
+    silenced$deviance <- penalised_deviance(silenced, process$parameters, control, FALSE)$value
     if (silenced$deviance < process$deviance + price_of_roughness) process <- silenced
   }
   process

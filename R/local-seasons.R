@@ -76,7 +76,7 @@ drop_idle_seasons <- function(process, control) {
   worth <- vapply(weights, function(name) {
     silenced <- replace(process$parameters, name, -30)
     prior <- (silenced[name]^2 - process$parameters[name]^2) / process$prior$sd[name]^2
-    penalised_deviance(process, silenced, control)$value - prior - process$deviance
+    penalised_deviance(process, silenced, control, FALSE)$value - prior - process$deviance
   }, 0)
   mode <- rep(seq_along(sample$modes), lengths(lapply(sample$modes, `[[`, "seasons")))
   for (k in unique(mode)) {

@@ -20,7 +20,11 @@ try_log_scale <- function(cv, data, plan) {
   plan[c("folds", "terms")] <- list(cv$folds, logged_bounds(plan$terms, shift))
   plan$defaults$floor <- FALSE
   logged <- logged_data(data, shift)
-  rival <- tune(logged, logged, plan)
+  searched <- search_tucker(logged, logged, plan)
+  if (!has_local_part(cv$fit) && !tucker_gains(searched$found, cv$misses, held, shift)) {
+    return(cv)
+  }
+  rival <- finish_tuning(searched, logged, plan)
   rival$fit$data <- data
   rival$fit[c("lower", "upper")] <- bounds
   attr(rival$fit$basis, "learned")$shift <- shift
@@ -30,7 +34,17 @@ try_log_scale <- function(cv, data, plan) {
   if (gain > least_fill_gain + chance) rival else cv
 }
 
-# The standard error of that gain, which is large if it rests on a few peaks. A shift that was
+# Whether what a search `found` on the log scale beats the `misses` of the Tucker part on the
+# original one. The factor from medians to means is taken as the one that suits it best.
+tucker_gains <- function(found, misses, held, shift) {
+  shifted <- held$observed + shift
+  medians <- shifted * exp(-unlist(found$candidates[[found$chosen]]$misses))
+  by_group <- function(x) stats::ave(held$weights * x * (medians / max(medians)), held$group)
+  means <- medians * by_group(shifted) / by_group(medians)
+  isTRUE(grouped_log_error(shifted - means, held) < grouped_log_error(misses, held))
+}
+
+# The standard error of a gain, which is large if it rests on a few peaks. A shift that was
 # picked to suit the held-out cells must gain that much more.
 chance_gain <- function(misses, others, held) {
   share <- function(x) {

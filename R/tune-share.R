@@ -9,10 +9,10 @@ least_part_gain <- 0.01
 # Fewer misses than this cannot show that a part is of no use, or tell two krigings apart.
 decisive_misses <- 500
 
-# With more observations, one kriging costs as much as the whole search. A part that is of no use is
-# then found out from a sample of the first fold, each cell kriged from its own neighbourhood.
-most_unscreened <- 1e5
-screening_groups <- 200
+# One kriging may cost as much as the whole search. So a part that is of no use is first sought in a
+# sample of the first fold, each cell kriged from its own neighbourhood. It has so many groups, or
+# one for so many observations, up to the third number.
+screening_groups <- function(data) min(max(48, observed_count(data) / 500), 200)
 
 # The `shares` of the parts that are kept, and their mixture's `misses`. `known` has the misses of
 # the parts that a search has validated, in a column each and in the order of scored_positions().
@@ -26,10 +26,10 @@ validate_parts <- function(offered, store, data, known, price) {
   rivals <- c("rough", if (!is.null(offered$plane)) "plane")
   fields <- c("smooth", if (length(scored) >= decisive_misses) rivals)
   misses <- cbind(known, matrix(NA, length(scored), length(fields), dimnames = list(NULL, fields)))
-  if (observed_count(data) > most_unscreened) {
-    screened <- screening_misses(offered, store, data, fields)
-    misses[fold_of == 1, fields] <- screened
-    fields <- promising_fields(fields, misses[fold_of == 1, ], emphasis[fold_of == 1], price / 4)
+  first <- fold_of == 1
+  if (sum(first) >= decisive_misses) {
+    misses[first, fields] <- screening_misses(offered, store, data, fields)
+    fields <- promising_fields(fields, misses[first, ], emphasis[first], price / 4)
   }
   for (fold in seq_len(store$fold_count)) {
     training <- without_observations(data, hidden_positions(store$folds, fold))
@@ -46,17 +46,20 @@ validate_parts <- function(offered, store, data, known, price) {
   best_mixture(misses[, c(colnames(known), fields), drop = FALSE], emphasis, price)
 }
 
-# Kriging takes a few dozen iterations, but thousands on spiky signal. That is worth it only once.
-most_rival_iterations <- 200
+# Kriging takes a few dozen iterations, but thousands on spiky signal. Validation stops at this many,
+# and at this many times the fit's tolerance.
+most_validation_iterations <- 200
+validation_slack <- 10
 
 # By name, those of the `fields` that are the smooth one or come quickly.
 krige_fields <- function(offered, fields, training, model) {
+  control <- model$control
+  control$max_iter <- min(control$max_iter, most_validation_iterations)
+  control$tol <- validation_slack * control$tol
   kriged <- list()
   for (name in fields) {
-    control <- model$control
-    if (name != "smooth") control$max_iter <- min(control$max_iter, most_rival_iterations)
     found <- local_field(field_process(offered, name), training, model$terms, control)
-    is_slow <- found$iterations >= most_rival_iterations
+    is_slow <- found$iterations >= most_validation_iterations
     if (name == "smooth" || !is_slow) kriged[[name]] <- found$field
     if (is_slow) break
   }
@@ -65,9 +68,10 @@ krige_fields <- function(offered, fields, training, model) {
 
 screening_misses <- function(offered, store, data, fields) {
   piece <- holding(data)$piece(data)
+  groups <- screening_groups(data)
   vapply(fields, function(name) {
     process <- local_posterior(field_process(offered, name), on_grid(data))
-    kriged <- fold_moments(process, piece, store$folds, 1, store$model$control, screening_groups)
+    kriged <- fold_moments(process, piece, store$folds, 1, store$model$control, groups)
     piece$values[store$folds == 1] - kriged$mean
   }, double(sum(store$folds == 1)))
 }

@@ -105,8 +105,11 @@ tune_by_plan <- function(data, plan) {
   cv
 }
 
-# The modes are read from the `cleaned` data, whatever is fitted.
-tune <- function(data, cleaned, plan) {
+tune <- function(data, cleaned, plan) finish_tuning(search_tucker(data, cleaned, plan), data, plan)
+
+# What the search `found`, with the sketch of the `process` on the grid that it has `seen`. The
+# modes are read from the `cleaned` data, whatever is fitted.
+search_tucker <- function(data, cleaned, plan) {
   control <- plan$control
   seen <- process_grid(cleaned, control)
   process <- sketch_process(seen, control)
@@ -126,6 +129,17 @@ tune <- function(data, cleaned, plan) {
     plan$center <- completed_centre(by_level, saved_process(process, seen), data, control)
   }
   found <- search_scales(model, data, c(plan, modes[c("rough", "uneven", "are_variables")]))
+  list(
+    found = found, process = process, seen = seen, has_local = has_local, guessed = modes$guessed
+  )
+}
+
+finish_tuning <- function(searched, data, plan) {
+  control <- plan$control
+  found <- searched$found
+  process <- searched$process
+  seen <- searched$seen
+  has_local <- searched$has_local
   if (has_local) process <- finish_process(process, seen, control)
   found$by_fold <- if (has_local) relearn_by_fold(process, data, found$store$folds, control)
   saved <- saved_process(process, seen)
@@ -138,7 +152,7 @@ tune <- function(data, cleaned, plan) {
   found <- complete_search(found, data, offered, plan$defaults)
   too_large <- plan$defaults$free && !has_local && holding(data)$crossed(data)
   found$learned[c("process", "guessed", "error", "too_large")] <- list(
-    saved, modes$guessed, found$error, too_large
+    saved, searched$guessed, found$error, too_large
   )
   fit <- solve_tuned(found, data, control)
   fit$whole <- is.null(plan$center)

@@ -263,15 +263,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_deviance
-Rcpp::List cpp_deviance(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout, const Rcpp::NumericVector& numbers, int threads);
-RcppExport SEXP _smoothtucker_cpp_deviance(SEXP sampleSEXP, SEXP layoutSEXP, SEXP numbersSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_deviance(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout, const Rcpp::NumericVector& numbers, int threads, bool with_gradient);
+RcppExport SEXP _smoothtucker_cpp_deviance(SEXP sampleSEXP, SEXP layoutSEXP, SEXP numbersSEXP, SEXP threadsSEXP, SEXP with_gradientSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type layout(layoutSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type numbers(numbersSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_deviance(sample, layout, numbers, threads));
+    Rcpp::traits::input_parameter< bool >::type with_gradient(with_gradientSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deviance(sample, layout, numbers, threads, with_gradient));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -371,7 +372,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_smoothtucker_cpp_fit", (DL_FUNC) &_smoothtucker_cpp_fit, 4},
     {"_smoothtucker_cpp_ridge_errors", (DL_FUNC) &_smoothtucker_cpp_ridge_errors, 4},
     {"_smoothtucker_cpp_conditionals", (DL_FUNC) &_smoothtucker_cpp_conditionals, 3},
-    {"_smoothtucker_cpp_deviance", (DL_FUNC) &_smoothtucker_cpp_deviance, 4},
+    {"_smoothtucker_cpp_deviance", (DL_FUNC) &_smoothtucker_cpp_deviance, 5},
     {"_smoothtucker_cpp_krige", (DL_FUNC) &_smoothtucker_cpp_krige, 5},
     {"_smoothtucker_cpp_local_moments", (DL_FUNC) &_smoothtucker_cpp_local_moments, 3},
     {"_smoothtucker_cpp_local_errors", (DL_FUNC) &_smoothtucker_cpp_local_errors, 3},

@@ -97,7 +97,8 @@ Rcpp::List cpp_conditionals(SEXP places, int most, int threads) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_deviance(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout,
-                        const Rcpp::NumericVector& numbers, int threads) {
+                        const Rcpp::NumericVector& numbers, int threads,
+                        bool with_gradient = true) {
   const st::Process process = as_process(sample["coords"], layout, numbers);
   std::vector<st::Conditional> groups;
   for (const Rcpp::IntegerVector group : Rcpp::List(sample["conditionals"])) {
@@ -105,7 +106,7 @@ Rcpp::List cpp_deviance(const Rcpp::List& sample, const Rcpp::IntegerMatrix& lay
   }
   const st::Sample observations = as_sample(sample);
   st::ProcessDeviance found = st::with_context(threads, [&](const st::Context& context) {
-    return st::deviance(context, process, observations, groups);
+    return st::deviance(context, process, observations, groups, with_gradient);
   });
   Rcpp::NumericVector gradient(numbers.size());
   double* next = gradient.begin();

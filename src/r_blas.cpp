@@ -43,6 +43,7 @@ int narrow(Index count) {
 
 constexpr double kOne = 1;
 constexpr double kZero = 0;
+constexpr Index kBlock = 64;  // no less than LAPACK's block size, so that it can work in blocks
 
 }  // namespace
 
@@ -104,7 +105,6 @@ void RBlas::gram(const Operand& a, MatrixOut out) const {
 }
 
 bool RBlas::eigen(Matrix& matrix, Vector& values, bool with_vectors) const {
-  constexpr Index kBlock = 64;  // no less than LAPACK's block size, so that it can work in blocks
   const int n = narrow(matrix.rows());
   const int work_size =
       narrow(kBlock * (matrix.rows() + 1) + (with_vectors ? 2 * matrix.size() : 0));
@@ -124,6 +124,17 @@ void RBlas::solve_lower(const Matrix& lower, Matrix& right, bool transposed) con
   F77_CALL(dtrsm)
   ("L", "L", transposed ? "T" : "N", "N", &m, &n, &kOne, lower.data(), &m, right.data(),
    &m FCONE FCONE FCONE FCONE);
+}
+
+void RBlas::orthonormalise(Matrix& matrix) const {
+  const int m = narrow(matrix.rows());
+  const int n = narrow(matrix.cols());
+  const int work_size = narrow(kBlock * matrix.cols());
+  Vector scales(n);
+  Vector work(work_size);
+  int info = 0;
+  F77_CALL(dgeqrf)(&m, &n, matrix.data(), &m, scales.data(), work.data(), &work_size, &info);
+  F77_CALL(dorgqr)(&m, &n, &n, matrix.data(), &m, scales.data(), work.data(), &work_size, &info);
 }
 
 bool RBlas::cholesky(Matrix& matrix) const {

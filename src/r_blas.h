@@ -26,6 +26,7 @@ class RBlas final : public Blas {
   bool eigen(Matrix& matrix, Vector& values, bool with_vectors) const override;
   bool cholesky(Matrix& matrix) const override;
   void solve_lower(const Matrix& lower, Matrix& right, bool transposed) const override;
+  void orthonormalise(Matrix& matrix) const override;
 
  private:
   bool optimised_ = false;  // both fast and safe to call from several threads

@@ -88,15 +88,18 @@ class SeriesBasis final : public Basis {
     const Family& family = family_of(recipe_);
     const Functions functions = family.functions(
         context_, recipe_, deriv, recipe_.decay.weights(family.frequencies(recipe_.size)));
+    // A learned spectrum only rescales the functions.
+    const bool mixes = recipe_.transform && !recipe_.transform->isDiagonal(0);
     for_each_block(context_, out, [&](Index first, Index n) {
       const Places places(recipe_, at.segment(first, n));
       auto rows = out.middleRows(first, n);
-      if (recipe_.transform) {
+      if (mixes) {
         Matrix plain(n, recipe_.size);
         functions(places.u, plain);
         multiply(context_, plain, *recipe_.transform, rows);
       } else {
         functions(places.u, rows);
+        if (recipe_.transform) rows *= recipe_.transform->diagonal().asDiagonal();
       }
       if (deriv > 0) rows.array().colwise() *= places.slope.array().pow(deriv).eval();
     });

@@ -92,7 +92,7 @@ Matrix demmler_reinsch(const Context& context, Index size) {
   for (Index odd = 0; odd < std::min(size, Index{2}); ++odd) {
     const Matrix half = Matrix::Identity(size, (size + 1 - odd) / 2);
     const Matrix mirrored = half + (odd == 1 ? -1 : 1) * half.colwise().reverse();
-    const Matrix whiten = invert_lower(cholesky(context, within(squares, mirrored)));
+    const Matrix whiten = invert_lower(context, cholesky(context, within(squares, mirrored)));
     const Matrix orthonormal = multiply(context, mirrored, transposed(whiten));
     const Matrix rough_first = multiply(
         context, orthonormal, symmetric_eigen(context, within(slopes, orthonormal)).vectors);

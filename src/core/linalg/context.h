@@ -18,6 +18,8 @@ class Blas {
   // Overwrites the lower triangle with its Cholesky factor. False unless positive definite.
   virtual bool cholesky(Matrix& matrix) const = 0;
   virtual void solve_lower(const Matrix& lower, Matrix& right, bool transposed) const = 0;
+  // Overwrites a tall matrix with the Q of its Householder QR decomposition.
+  virtual void orthonormalise(Matrix& matrix) const = 0;
 };
 
 // What multiplies and decomposes matrices. With kKernel, Eigen does the decompositions.

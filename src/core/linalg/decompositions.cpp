@@ -69,10 +69,14 @@ Matrix orthonormalise(const Context& context, const Matrix& a) {
   for (const bool last : {false, true}) {
     Matrix inner = gram(context, transposed(q));
     if ((last && !((inner - identity).norm() < 0.5)) || !factorise(context, inner)) break;
-    q = multiply(context, q, transposed(invert_lower(inner)));
+    q = multiply(context, q, transposed(invert_lower(context, inner)));
     if (last) return q;
   }
-  return Eigen::HouseholderQR<Matrix>(a).householderQ() * Matrix::Identity(a.rows(), a.cols());
+  if (context.backend != Backend::kBlas)
+    return Eigen::HouseholderQR<Matrix>(a).householderQ() * Matrix::Identity(a.rows(), a.cols());
+  q = a;
+  context.blas.orthonormalise(q);
+  return q;
 }
 
 Vector solve_positive(const Matrix& matrix, const Vector& right) {
@@ -93,9 +97,10 @@ void solve_transposed_lower(const Context& context, const Matrix& lower, Matrix&
   lower.transpose().triangularView<Eigen::Upper>().solveInPlace(right);
 }
 
-Matrix invert_lower(const Matrix& matrix) {
-  return matrix.triangularView<Eigen::Lower>().solve(
-      Matrix::Identity(matrix.rows(), matrix.cols()));
+Matrix invert_lower(const Context& context, const Matrix& lower) {
+  Matrix inverse = Matrix::Identity(lower.rows(), lower.cols());
+  if (lower.rows() > 0) solve_lower(context, lower, inverse);
+  return inverse;
 }
 
 Matrix solve_tridiagonal(Vector diagonal, const Vector& beside, Matrix right) {
@@ -113,7 +118,7 @@ Matrix solve_tridiagonal(Vector diagonal, const Vector& beside, Matrix right) {
 }
 
 Matrix invert_positive(const Context& context, const Matrix& matrix) {
-  return gram(context, transposed(invert_lower(cholesky(context, matrix))));
+  return gram(context, transposed(invert_lower(context, cholesky(context, matrix))));
 }
 
 Matrix cholesky(const Context& context, Matrix matrix) {

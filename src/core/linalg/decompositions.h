@@ -36,7 +36,7 @@ void solve_transposed_lower(const Context& context, const Matrix& lower, Matrix&
 // The solution x of x * T = right, where T is symmetric, tridiagonal and diagonally dominant.
 Matrix solve_tridiagonal(Vector diagonal, const Vector& beside, Matrix right);
 
-Matrix invert_lower(const Matrix& matrix);
+Matrix invert_lower(const Context& context, const Matrix& lower);
 Matrix invert_positive(const Context& context, const Matrix& matrix);
 
 // The lower triangular L with L * L' = matrix, whose diagonal is raised just enough to outweigh

@@ -1,77 +1,134 @@
 #include "local/group.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "runtime/lanes.h"
 
 namespace smoothtucker {
 
-namespace {
-
-void multiply_by(const double* column, const int* places, Index n, double* product) {
-  for (Index i = 0; i < n; ++i) product[i] *= column[places[i]];
+GroupCovariance::Mode GroupCovariance::mode_of(const Matrix& coords, Shape levels) {
+  Mode mode{{levels, {}}, {}, {}};
+  Shape& index = mode.levels.index;
+  std::sort(index.begin(), index.end());
+  index.erase(std::unique(index.begin(), index.end()), index.end());
+  mode.levels.coords = Matrix::NullaryExpr(count(index), coords.cols(),
+                                           [&](Index i, Index j) { return coords(index[i], j); });
+  std::vector<bool> seen(index.size());
+  for (Index i = 0; i < count(levels); ++i) {
+    levels[i] = std::lower_bound(index.begin(), index.end(), levels[i]) - index.begin();
+    if (!seen[levels[i]]) mode.firsts.push_back(i);
+    seen[levels[i]] = true;
+  }
+  levels.resize(in_whole_strips(count(levels)));
+  mode.places = std::move(levels);
+  return mode;
 }
 
-}  // namespace
-
-// A constant kernel must be 1, and gets no table.
 GroupCovariance::GroupCovariance(const Process& process, const Sample& sample, const Shape& members)
-    : process_(process),
-      levels_(process.coords.size()),
-      places_(levels_.size()),
-      tables_(process.terms.size()) {
-  for (Index k = 0; k < count(levels_); ++k) {
-    Shape& index = levels_[k].index;
-    for (const Index member : members) index.push_back(sample.levels(member, k));
-    std::sort(index.begin(), index.end());
-    index.erase(std::unique(index.begin(), index.end()), index.end());
-    levels_[k].coords =
-        Matrix::NullaryExpr(count(index), process.coords[k].cols(),
-                            [&](Index i, Index j) { return process.coords[k](index[i], j); });
-    for (const Index member : members) {
-      places_[k].push_back(static_cast<int>(
-          std::lower_bound(index.begin(), index.end(), sample.levels(member, k)) - index.begin()));
-    }
-    for (Index term = 1; term < count(tables_); ++term) {
+    : process_(process), size_(count(members)), term_starts_{0, 0} {
+  for (Index k = 0; k < count(process.coords); ++k) {
+    Shape levels(size_);
+    for (Index i = 0; i < size_; ++i) levels[i] = sample.levels(members[i], k);
+    modes_.push_back(mode_of(process.coords[k], std::move(levels)));
+  }
+  for (Index term = 1; term < count(process.terms); ++term) {
+    for (Index k = 0; k < count(modes_); ++k) {
       const Kernel& kernel = process.terms[term][k];
-      tables_[term].push_back(kernel.is_constant() ? Matrix() : covariances(kernel, levels_[k]));
+      if (kernel.is_constant()) continue;
+      factors_.push_back({term, k, covariances(kernel, modes_[k].levels), width_});
+      width_ += factors_.back().table.cols();
+    }
+    term_starts_.push_back(count(factors_));
+  }
+  offsets_ = Eigen::MatrixXi::NullaryExpr(count(factors_), size_, [&](Index f, Index i) {
+    return static_cast<int>(kStrip * (factors_[f].first + modes_[factors_[f].mode].places[i]));
+  });
+}
+
+// Calls visit(factor, level, places) for each level that the lower triangle has in this strip, with
+// the places of the strip's members.
+template <typename Visit>
+void GroupCovariance::for_each_entry(Index row, const Visit& visit) const {
+  for (Index f = 0; f < count(factors_); ++f) {
+    const Mode& mode = modes_[factors_[f].mode];
+    for (const Index member : mode.firsts) {
+      if (member >= row + kStrip) break;
+      visit(f, mode.places[member], &mode.places[row]);
     }
   }
+}
+
+void GroupCovariance::fill_strips(Index row, Matrix& strips) const {
+  for_each_entry(row, [&](Index f, Index level, const Index* places) {
+    const double* column = &factors_[f].table(0, level);
+    double* strip = &strips(0, factors_[f].first + level);
+    across_strip([=](Index i) { strip[i] = column[places[i]]; });
+  });
+}
+
+void GroupCovariance::add_term(Index term, Index row, const Matrix& strips, Matrix& lower) const {
+  in_lanes([&, first = term_starts_[term], last = term_starts_[term + 1]] {
+    for (Index j = 0; j < std::min(row + kStrip, size_); ++j) {
+      Strip product;
+      product.fill(1);
+      for (Index f = first; f < last; ++f)
+        across_strip([&, by = strips.data() + offsets_(f, j)](Index i) { product[i] *= by[i]; });
+      across_strip([&, out = &lower(row, j)](Index i) { out[i] += product[i]; });
+    }
+  });
 }
 
 Matrix GroupCovariance::lower_triangle() const {
-  Matrix lower = Matrix::Zero(count(places_[0]), count(places_[0]));
-  Vector product(lower.rows());
-  for (Index term = 1; term < count(tables_); ++term) {
-    for (Index j = 0; j < lower.cols(); ++j) {
-      const Index n = lower.rows() - j;
-      product.head(n).setOnes();
-      for (Index k = 0; k < count(levels_); ++k) {
-        if (tables_[term][k].size() > 0)
-          multiply_by(column(term, k, j), &places_[k][j], n, product.data());
-      }
-      lower.col(j).tail(n) += product.head(n);
-    }
+  Matrix lower = Matrix::Zero(in_whole_strips(size_), size_);
+  Matrix strips(kStrip, width_);
+  for (Index row = 0; row < size_; row += kStrip) {
+    fill_strips(row, strips);
+    for (Index term = 1; term < count(process_.terms); ++term) add_term(term, row, strips, lower);
   }
-  return lower;
+  return lower.topRows(size_);
 }
 
-void GroupCovariance::add_term_gradient(Index term, const Matrix& weights, Term& gradient) const {
-  const std::vector<Matrix>& tables = tables_[term];
-  Vector product(weights.rows());
-  for (Index k = 0; k < count(tables); ++k) {
-    if (tables[k].size() == 0) continue;
-    Matrix by_levels = Matrix::Zero(tables[k].rows(), tables[k].cols());
-    for (Index j = 0; j < weights.cols(); ++j) {
-      const Index n = weights.rows() - j;
-      product.head(n) = weights.col(j).tail(n);
-      for (Index other = 0; other < count(tables); ++other) {
-        if (other != k && tables[other].size() > 0)
-          multiply_by(column(term, other, j), &places_[other][j], n, product.data());
+// The derivative by one factor is the weight times the term's other factors.
+void GroupCovariance::add_slopes(Index factor, Index row, const Matrix& strips,
+                                 const Matrix& weights, Matrix& slopes) const {
+  const Index term = factors_[factor].term;
+  in_lanes([&, factor, first = term_starts_[term], last = term_starts_[term + 1]] {
+    for (Index j = 0; j < std::min(row + kStrip, size_); ++j) {
+      Strip product;
+      across_strip([&, weight = &weights(row, j)](Index i) { product[i] = weight[i]; });
+      for (Index f = first; f < last; ++f) {
+        if (f == factor) continue;
+        across_strip([&, by = strips.data() + offsets_(f, j)](Index i) { product[i] *= by[i]; });
       }
-      double* sums = &by_levels(0, places_[k][j]);
-      const int* places = &places_[k][j];
-      for (Index i = 0; i < n; ++i) sums[places[i]] += product[i];
+      across_strip(
+          [&, out = slopes.data() + offsets_(factor, j)](Index i) { out[i] += product[i]; });
     }
-    add_gradient(process_.terms[term][k], levels_[k], by_levels, gradient[k]);
+  });
+}
+
+void GroupCovariance::add_gradients(const Matrix& weights, std::vector<Term>& gradient) const {
+  Matrix padded = Matrix::Zero(in_whole_strips(size_), size_);
+  for (Index j = 0; j < size_; ++j)
+    padded.col(j).segment(j, size_ - j) = weights.col(j).tail(size_ - j);
+  std::vector<Matrix> by_levels;
+  for (const Factor& factor : factors_)
+    by_levels.emplace_back(Matrix::Zero(factor.table.rows(), factor.table.cols()));
+  Matrix strips(kStrip, width_);
+  Matrix slopes = Matrix::Zero(kStrip, width_);
+  for (Index row = 0; row < size_; row += kStrip) {
+    fill_strips(row, strips);
+    for (Index f = 0; f < count(factors_); ++f) add_slopes(f, row, strips, padded, slopes);
+    for_each_entry(row, [&](Index f, Index level, const Index* places) {
+      double* column = &by_levels[f](0, level);
+      double* strip = &slopes(0, factors_[f].first + level);
+      for (Index i = 0; i < kStrip; ++i) column[places[i]] += std::exchange(strip[i], 0);
+    });
+  }
+  for (Index f = 0; f < count(factors_); ++f) {
+    const Factor& factor = factors_[f];
+    add_gradient(process_.terms[factor.term][factor.mode], modes_[factor.mode].levels, by_levels[f],
+                 gradient[factor.term][factor.mode]);
   }
 }
 

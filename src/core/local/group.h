@@ -13,24 +13,48 @@ class GroupCovariance {
  public:
   GroupCovariance(const Process& process, const Sample& sample, const Shape& members);
 
+  // What lies above the diagonal has no meaning.
   Matrix lower_triangle() const;
   bool share_a_cell(Index i, Index j) const {
-    return std::all_of(places_.begin(), places_.end(),
-                       [=](const std::vector<int>& places) { return places[i] == places[j]; });
+    return std::all_of(modes_.begin(), modes_.end(),
+                       [=](const Mode& mode) { return mode.places[i] == mode.places[j]; });
   }
   // Adds the derivatives of the sum of the lower triangle times `weights`.
-  void add_term_gradient(Index term, const Matrix& weights, Term& gradient) const;
+  void add_gradients(const Matrix& weights, std::vector<Term>& gradient) const;
 
  private:
-  // The members' covariances with member j along one mode, from j onwards, are column[place[i]].
-  const double* column(Index term, Index mode, Index j) const {
-    return &tables_[term][mode](0, places_[mode][j]);
-  }
+  struct Mode {
+    Levels levels;  // those that the members have
+    Shape places;   // each member's among them, and then 0 up to a whole strip
+    Shape firsts;   // the members whose level no earlier one has
+  };
+
+  // A kernel that is not constant. A constant one must be 1.
+  struct Factor {
+    Index term;
+    Index mode;
+    Matrix table;  // by pair of levels
+    Index first;   // its first column in the strips
+  };
+
+  static Mode mode_of(const Matrix& coords, Shape levels);
+
+  // The members are taken a strip at a time, from `row`. The strips hold each factor's covariances
+  // between those members and a level in each column, so that products run over whole strips.
+  template <typename Visit>
+  void for_each_entry(Index row, const Visit& visit) const;
+  void fill_strips(Index row, Matrix& strips) const;
+  void add_term(Index term, Index row, const Matrix& strips, Matrix& lower) const;
+  void add_slopes(Index factor, Index row, const Matrix& strips, const Matrix& weights,
+                  Matrix& slopes) const;
 
   const Process& process_;
-  std::vector<Levels> levels_;               // by mode, those that the members have
-  std::vector<std::vector<int>> places_;     // by mode, each member's among them
-  std::vector<std::vector<Matrix>> tables_;  // by term and mode, their covariances
+  Index size_;
+  Index width_ = 0;  // of the strips
+  std::vector<Mode> modes_;
+  std::vector<Factor> factors_;
+  Shape term_starts_;        // term t has the factors from entry t up to entry t + 1
+  Eigen::MatrixXi offsets_;  // by factor and member, where its level's strip starts
 };
 
 }  // namespace smoothtucker

@@ -83,36 +83,52 @@ Vector field_of(std::vector<TermCovariance>& terms, const Process& process, cons
   return field;
 }
 
+// Replaces `values` by U U' values. The columns of U are padded to whole strips, and column j is 0
+// after row given + j.
+void whiten_twice(const Eigen::MatrixXf& whitening, Index given, double* values) {
+  Vector product = Vector::Zero(whitening.rows());
+  in_lanes([&whitening, given, values, out = product.data()] {
+    for (Index j = 0; j < whitening.cols(); ++j) {
+      const float* u = &whitening(0, j);
+      Strip sums{};
+      for (Index row = 0; row <= given + j; row += kStrip)
+        across_strip([&](Index i) { sums[i] += u[row + i] * values[row + i]; });
+      const double innovation = std::reduce(sums.begin(), sums.end());
+      for (Index row = 0; row <= given + j; row += kStrip)
+        across_strip([&](Index i) { out[row + i] += innovation * u[row + i]; });
+    }
+  });
+  std::copy_n(product.data(), product.size(), values);
+}
+
 // U U', where U holds the whitening of every conditional, is nearly the inverse of K + D. Single
 // precision halves its memory, and leaves it as positive definite as before.
 class Precision {
  public:
   Precision(const Context& context, const Process& process, const Sample& sample,
             const std::vector<Conditional>& groups)
-      : executor_(context.executor), groups_(groups), whitenings_(groups.size()) {
+      : executor_(context.executor), groups_(groups), whitenings_(groups.size()), starts_{0} {
     executor_.for_each(count(groups), [&](Index g) {
-      whitenings_[g] = FactoredGroup(context, process, sample, groups[g]).whitening().cast<float>();
+      const FactoredGroup group(context, process, sample, groups[g]);
+      const Matrix& whitening = group.whitening();
+      whitenings_[g].setZero(in_whole_strips(whitening.rows()), whitening.cols());
+      whitenings_[g].topRows(whitening.rows()) = whitening.cast<float>();
     });
+    for (const auto& whitening : whitenings_) starts_.push_back(starts_.back() + whitening.rows());
+    parts_.setZero(starts_.back());
   }
 
-  Vector times(const Vector& residual) const {
-    std::vector<Vector> parts(groups_.size());
+  Vector times(const Vector& residual) {
     executor_.for_each(count(groups_), [&](Index g) {
+      double* part = &parts_[starts_[g]];
       const Shape& members = groups_[g].members;
-      const Vector values =
-          Vector::NullaryExpr(count(members), [&](Index i) { return residual[members[i]]; });
-      parts[g] = Vector::Zero(values.size());
-      for (Index j = 0; j < whitenings_[g].cols(); ++j) {
-        const float* u = &whitenings_[g](0, j);
-        const Index n = groups_[g].given + j + 1;
-        const double innovation =
-            sum_in_lanes(n, [u, y = values.data()](Index i) { return u[i] * y[i]; });
-        run_in_lanes(n, [=, out = parts[g].data()](Index i) { out[i] += innovation * u[i]; });
-      }
+      for (Index i = 0; i < count(members); ++i) part[i] = residual[members[i]];
+      whiten_twice(whitenings_[g], groups_[g].given, part);
     });
     Vector product = Vector::Zero(residual.size());
     for (Index g = 0; g < count(groups_); ++g) {
-      for (Index i = 0; i < parts[g].size(); ++i) product[groups_[g].members[i]] += parts[g][i];
+      const double* part = &parts_[starts_[g]];
+      for (const Index member : groups_[g].members) product[member] += *part++;
     }
     return product;
   }
@@ -121,6 +137,8 @@ class Precision {
   Executor& executor_;
   const std::vector<Conditional>& groups_;
   std::vector<Eigen::MatrixXf> whitenings_;
+  Shape starts_;  // of each group's part
+  Vector parts_;
 };
 
 }  // namespace
@@ -130,7 +148,7 @@ Kriging krige(const Context& context, const Process& process, const Sample& samp
   std::vector<TermCovariance> terms;
   for (Index t = 1; t < count(process.terms); ++t)
     terms.emplace_back(context, process, process.terms[t], sample);
-  const Precision precision(context, process, sample, groups);
+  Precision precision(context, process, sample, groups);
   Vector noise(sample.size());
   Vector white(sample.size());
   for (Index i = 0; i < sample.size(); ++i) {

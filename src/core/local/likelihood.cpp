@@ -36,10 +36,15 @@ Vector FactoredGroup::values() const {
                              [&](Index i) { return sample_.values[group_.members[i]]; });
 }
 
+double FactoredGroup::deviance() const {
+  return (whitening_.transpose() * values()).squaredNorm() +
+         2 * factor_.diagonal().tail(group_.targets()).array().log().sum();
+}
+
 // The deviance of all the members has the derivative K^-1 - a a' by their covariance K, where
 // a = K^-1 y. Less that of the given ones, with U the whitening, this is U U' - v v' - g v' - v g',
 // where v = U U' y and g = a - v.
-double FactoredGroup::deviance(std::vector<Term>& gradient) const {
+void FactoredGroup::add_deviance_gradient(std::vector<Term>& gradient) const {
   const Shape& members = group_.members;
   const Vector y = values();
   const Vector innovations = whitening_.transpose() * y;
@@ -54,8 +59,7 @@ double FactoredGroup::deviance(std::vector<Term>& gradient) const {
     pairs = 2 * (pairs - v[j] * a.tail(n) - (a[j] - v[j]) * v.tail(n));
     pairs[0] /= 2;
   }
-  for (Index term = 1; term < count(process_.terms); ++term)
-    covariance_.add_term_gradient(term, weights, gradient[term]);
+  covariance_.add_gradients(weights, gradient);
   for (Index k = 0; k < count(process_.coords); ++k) {
     const Kernel& noise = process_.terms[0][k];
     for (Index i = 0; i < count(members); ++i) {
@@ -65,16 +69,16 @@ double FactoredGroup::deviance(std::vector<Term>& gradient) const {
                                    noise.own[level];
     }
   }
-  return innovations.squaredNorm() +
-         2 * factor_.diagonal().tail(group_.targets()).array().log().sum();
 }
 
 ProcessDeviance deviance(const Context& context, const Process& process, const Sample& sample,
-                         const std::vector<Conditional>& groups) {
+                         const std::vector<Conditional>& groups, bool with_gradient) {
   const ProcessDeviance zero{0, zeros_like(process.terms)};
   std::vector<ProcessDeviance> parts(groups.size(), zero);
   context.executor.for_each(count(groups), [&](Index g) {
-    parts[g].value = FactoredGroup(context, process, sample, groups[g]).deviance(parts[g].gradient);
+    const FactoredGroup group(context, process, sample, groups[g]);
+    parts[g].value = group.deviance();
+    if (with_gradient) group.add_deviance_gradient(parts[g].gradient);
   });
   ProcessDeviance total = zero;
   for (const ProcessDeviance& part : parts) {

@@ -16,9 +16,9 @@ class FactoredGroup {
   // targets' innovations, which are independent with variance 1.
   const Matrix& whitening() const { return whitening_; }
 
-  // Minus twice the log density of the targets given the others, up to a constant. Adds its
-  // derivatives to `gradient`.
-  double deviance(std::vector<Term>& gradient) const;
+  // Minus twice the log density of the targets given the others, up to a constant.
+  double deviance() const;
+  void add_deviance_gradient(std::vector<Term>& gradient) const;
 
  private:
   Vector values() const;
@@ -40,7 +40,7 @@ struct ProcessDeviance {
 // The sum over the conditionals. It is exact if they are one, and otherwise still has the right
 // expectation of its gradient, whatever the pattern of the gaps.
 ProcessDeviance deviance(const Context& context, const Process& process, const Sample& sample,
-                         const std::vector<Conditional>& groups);
+                         const std::vector<Conditional>& groups, bool with_gradient);
 
 }  // namespace smoothtucker
 

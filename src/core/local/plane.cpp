@@ -6,6 +6,8 @@
 #include <unsupported/Eigen/FFT>
 #include <utility>
 
+#include "runtime/lanes.h"
+
 namespace smoothtucker {
 
 namespace {
@@ -17,10 +19,8 @@ struct Stretched {
         y(kernel.rate / kernel.metric[0] * coords.col(1)),
         z(kernel.rate * coords.rightCols(coords.cols() - 2).rowwise().sum()) {}
 
-  // From the first n places to place j.
-  Eigen::ArrayXd distances(Index n, Index j) const {
-    return ((x.head(n) - x[j]).square() + (y.head(n) - y[j]).square() + (z.head(n) - z[j]).square())
-        .sqrt();
+  Eigen::ArrayXd distances_to(Index j) const {
+    return ((x - x[j]).square() + (y - y[j]).square() + (z - z[j]).square()).sqrt();
   }
 
   Eigen::ArrayXd x;
@@ -28,15 +28,50 @@ struct Stretched {
   Eigen::ArrayXd z;
 };
 
-// exp(-u), held clear of subnormal numbers.
-Eigen::ArrayXd decay_at(const Eigen::ArrayXd& u) {
-  return (-u.min(-std::log(kLeastCorrelation))).exp();
+// x_i - x_j for the pairs i < j, column by column.
+Eigen::ArrayXd differences(const Eigen::ArrayXd& x) {
+  Eigen::ArrayXd pairs(x.size() * (x.size() - 1) / 2);
+  for (Index j = 1, first = 0; j < x.size(); first += j++)
+    pairs.segment(first, j) = x.head(j) - x[j];
+  return pairs;
 }
 
-Eigen::ArrayXd materns_at(const Kernel& kernel, const Eigen::ArrayXd& u) {
-  const Eigen::Vector3d p = kernel.polynomial();
-  return decay_at(u) * (p[0] + u * (p[1] + u * p[2]));
+// Times 1 / rate. Longer distances count as this one, at which correlations are below 1e-14.
+constexpr double kReach = 40;
+
+// exp(-u) up to the reach, as the 256th power of a Taylor series. Its relative error is below
+// 1e-13, and unlike the library's it runs in wide lanes.
+inline double decay_at(double u) {
+  const double r = u * (-1. / 256);
+  const double r2 = r * r;
+  const double high =
+      (1. / 720 + r * (1. / 5040)) + r2 * ((1. / 40320 + r * (1. / 362880)) + r2 * (1. / 3628800));
+  const double middle = (1. / 2 + r * (1. / 6)) + r2 * ((1. / 24 + r * (1. / 120)) + r2 * high);
+  const auto to_the_fourth = [](double x) { return (x * x) * (x * x); };
+  return to_the_fourth(to_the_fourth(to_the_fourth(to_the_fourth(1 + (r + r2 * middle)))));
 }
+
+Eigen::ArrayXd materns_at(const Kernel& kernel, Eigen::ArrayXd distances) {
+  const Eigen::Vector3d p = kernel.polynomial();
+  distances = distances.min(kReach);
+  run_in_lanes(distances.size(), [u = distances.data(), p0 = p[0], p1 = p[1], p2 = p[2]](Index i) {
+    u[i] = decay_at(u[i]) * (p0 + u[i] * (p1 + u[i] * p2));
+  });
+  return distances;
+}
+
+// The stretched differences of the pairs i < j, column by column, and their lengths.
+struct Separations {
+  explicit Separations(const Stretched& at) : x(differences(at.x)), y(differences(at.y)) {
+    u = x.square() + y.square();
+    if (!at.z.isZero(0)) u += differences(at.z).square();
+    u = u.sqrt().min(kReach) + kLeastCorrelation;
+  }
+
+  Eigen::ArrayXd x;
+  Eigen::ArrayXd y;
+  Eigen::ArrayXd u;
+};
 
 // The least multiple of 4 from n onwards with no prime factor above 5, whose transform is fast.
 Index fast_length(Index n) {
@@ -85,7 +120,6 @@ Lattice::Lattice(const Kernel& kernel, const Matrix& coords)
       planes_(coords.rows(), 4) {
   planes_ << Vector::Constant(coords.rows(), std::sqrt(kernel.constant)),
       trend_root(kernel, coords);
-  constexpr double kReach = 36;  // times 1 / rate, beyond which a correlation is below 1e-12
   const double a = kernel.metric[0];
   const auto padded = [&](Index extent, double unit) {
     const double reach = std::min(kReach * unit / kernel.rate, static_cast<double>(extent));
@@ -192,8 +226,7 @@ class Anywhere final : public LinearMap {
 Matrix Anywhere::columns(Index first, Index n) const {
   Matrix block = trend_.lazyProduct(trend_.middleRows(first, n).transpose());
   for (Index j = 0; j < n; ++j) {
-    block.col(j).array() +=
-        kernel_.constant + materns_at(kernel_, at_.distances(rows(), first + j));
+    block.col(j).array() += kernel_.constant + materns_at(kernel_, at_.distances_to(first + j));
     block(first + j, j) += kernel_.own[0];
   }
   return block;
@@ -217,30 +250,36 @@ void Anywhere::apply(const Context& context, const Operand& in, Destination out)
 }  // namespace
 
 void add_planar_covariances(const Kernel& kernel, const Matrix& coords, Matrix& table) {
-  const Stretched at(kernel, coords);
-  for (Index j = 1; j < table.cols(); ++j) {
-    table.col(j).head(j).array() += materns_at(kernel, at.distances(j, j));
-  }
+  const Eigen::ArrayXd materns = materns_at(kernel, Separations(Stretched(kernel, coords)).u);
+  for (Index j = 1, first = 0; j < table.cols(); first += j++)
+    table.col(j).head(j).array() += materns.segment(first, j);
 }
 
 // With (X, Y) for the stretched difference and u for its length, each number of the metric enters
 // through the sums of X^2, X Y, Y^2 and u^2 times the covariance's slope over u.
 void add_planar_gradient(const Kernel& kernel, const Matrix& coords, const Matrix& pairs,
                          Kernel& gradient) {
-  const Stretched at(kernel, coords);
+  const Separations apart(Stretched(kernel, coords));
   const Eigen::Vector3d p = kernel.polynomial();
-  Eigen::Vector3d m = Eigen::Vector3d::Zero();  // the sums of weight * exp(-u) * u^p
-  Eigen::Vector4d s = Eigen::Vector4d::Zero();
-  for (Index j = 1; j < pairs.cols(); ++j) {
-    const Eigen::ArrayXd x = at.x.head(j) - at.x[j];
-    const Eigen::ArrayXd y = at.y.head(j) - at.y[j];
-    const Eigen::ArrayXd u = at.distances(j, j) + kLeastCorrelation;
-    Eigen::ArrayXd term = pairs.col(j).head(j).array() * decay_at(u);
-    m += Eigen::Vector3d(term.sum(), (term * u).sum(), (term * u.square()).sum());
-    term *= (p[1] - p[0]) / u + 2 * p[2] - p[1] - p[2] * u;
-    s += Eigen::Vector4d((term * x * x).sum(), (term * x * y).sum(), (term * y * y).sum(),
-                         (term * u * u).sum());
-  }
+  Eigen::ArrayXd terms(apart.u.size());
+  for (Index j = 1, first = 0; j < pairs.cols(); first += j++)
+    terms.segment(first, j) = pairs.col(j).head(j);
+  double* term = terms.data();
+  const double* u = apart.u.data();
+  const auto sum_times = [&](const double* a, const double* b) {
+    return sum_in_lanes(terms.size(), [=](Index i) { return term[i] * a[i] * b[i]; });
+  };
+  // The sums of weight * exp(-u) * u^p.
+  Eigen::Vector3d m;
+  m[0] = sum_in_lanes(terms.size(), [=](Index i) { return term[i] *= decay_at(u[i]); });
+  m[1] = sum_in_lanes(terms.size(), [=](Index i) { return term[i] * u[i]; });
+  m[2] = sum_times(u, u);
+  run_in_lanes(terms.size(), [=, p0 = p[0], p1 = p[1], p2 = p[2]](Index i) {
+    term[i] *= (p1 - p0) / u[i] + 2 * p2 - p1 - p2 * u[i];
+  });
+  const double* x = apart.x.data();
+  const double* y = apart.y.data();
+  const Eigen::Vector4d s(sum_times(x, x), sum_times(x, y), sum_times(y, y), sum_times(u, u));
   const double a = kernel.metric[0];
   gradient.matern += Eigen::Vector3d(m[0], m[0] + m[1], m[0] + m[1] + m[2] / 3);
   gradient.rate += s[3] / kernel.rate;

@@ -43,23 +43,46 @@ inline Real sum(Index n, Term term) {
 }
 
 #ifdef SMOOTHTUCKER_AVX2
-template <typename Real, typename Term>
-SMOOTHTUCKER_AVX2 __attribute__((flatten)) Real wide_sum(Index n, Term term) {
-  return sum<Real>(n, term);
+template <typename Work>
+SMOOTHTUCKER_AVX2 __attribute__((flatten)) auto wide(Work work) {
+  return work();
 }
 #endif
 
 }  // namespace lanes
 
+// work(), compiled for the widest lanes that the processor has.
+template <typename Work>
+auto in_lanes(const Work& work) {
+#ifdef SMOOTHTUCKER_AVX2
+  if (has_avx2()) return lanes::wide(work);
+#endif
+  return work();
+}
+
+// Columns of a hundred numbers would leave too many over from those groups. They are padded to
+// whole strips instead, and worked through inside one call of in_lanes().
+constexpr Index kStrip = 8;
+using Strip = std::array<double, kStrip>;
+
+inline Index in_whole_strips(Index n) { return kStrip * ceil_divide(n, kStrip); }
+
+template <typename Step>
+inline void across_strip(const Step& step) {
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
+#pragma GCC ivdep
+#pragma GCC unroll 2
+#endif
+  for (Index i = 0; i < kStrip; ++i) step(i);
+}
+
 // term(0) + ... + term(n - 1). A term may write, but nothing that another one reads. It should hold
 // its pointers and constants by value, or they are fetched again after every write.
 template <typename Term>
 auto sum_in_lanes(Index n, const Term& term) {
-  using Real = decltype(term(0));
-#ifdef SMOOTHTUCKER_AVX2
-  if (has_avx2()) return lanes::wide_sum<Real>(n, term);
-#endif
-  return lanes::sum<Real>(n, term);
+  return in_lanes([n, term] { return lanes::sum<decltype(term(0))>(n, term); });
 }
 
 template <typename Step>
