@@ -71,7 +71,7 @@ void GroupCovariance::add_term(Index term, Index row, const Matrix& strips, Matr
   in_lanes([&, first = term_starts_[term], last = term_starts_[term + 1]] {
     for (Index j = 0; j < std::min(row + kStrip, size_); ++j) {
       Strip product;
-      product.fill(1);
+      across_strip([&](Index i) { product[i] = 1; });
       for (Index f = first; f < last; ++f)
         across_strip([&, by = strips.data() + offsets_(f, j)](Index i) { product[i] *= by[i]; });
       across_strip([&, out = &lower(row, j)](Index i) { out[i] += product[i]; });
@@ -96,13 +96,13 @@ void GroupCovariance::add_slopes(Index factor, Index row, const Matrix& strips,
   in_lanes([&, factor, first = term_starts_[term], last = term_starts_[term + 1]] {
     for (Index j = 0; j < std::min(row + kStrip, size_); ++j) {
       Strip product;
-      across_strip([&, weight = &weights(row, j)](Index i) { product[i] = weight[i]; });
+      across_strip([&](Index i) { product[i] = 1; });
       for (Index f = first; f < last; ++f) {
         if (f == factor) continue;
         across_strip([&, by = strips.data() + offsets_(f, j)](Index i) { product[i] *= by[i]; });
       }
-      across_strip(
-          [&, out = slopes.data() + offsets_(factor, j)](Index i) { out[i] += product[i]; });
+      double* out = slopes.data() + offsets_(factor, j);
+      across_strip([&, weight = &weights(row, j)](Index i) { out[i] += weight[i] * product[i]; });
     }
   });
 }

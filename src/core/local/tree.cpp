@@ -12,21 +12,29 @@ Tree::Tree(Matrix places) : places_(std::move(places)), sorted_(places_.cols()) 
   while (places_.cols() > leaves_ * kMostInLeaf) leaves_ *= 2;
   std::iota(sorted_.begin(), sorted_.end(), 0);
   nodes_.resize(2 * leaves_ - 1, {0, places_.cols(), {}});
+  std::vector<std::pair<double, Index>> keyed(sorted_.size());
   for (Index i = 0; i < count(nodes_); ++i) {
     Node& node = nodes_[i];
-    node.box = {places_.col(sorted_[node.first]), places_.col(sorted_[node.first])};
-    for (Index j = node.first; j < node.last; ++j) {
-      node.box.low = node.box.low.min(places_.col(sorted_[j]).array());
-      node.box.high = node.box.high.max(places_.col(sorted_[j]).array());
+    node.box = {Eigen::ArrayXd(places_.rows()), Eigen::ArrayXd(places_.rows())};
+    for (Index k = 0; k < places_.rows(); ++k) {
+      double low = kInfinity;
+      double high = -kInfinity;
+      for (Index j = node.first; j < node.last; ++j) {
+        low = std::min(low, places_(k, sorted_[j]));
+        high = std::max(high, places_(k, sorted_[j]));
+      }
+      node.box.low[k] = low;
+      node.box.high[k] = high;
     }
     if (i >= leaves_ - 1) continue;
     Index widest = 0;
     (node.box.high - node.box.low).maxCoeff(&widest);
     const Index middle = (node.first + node.last) / 2;
-    std::nth_element(sorted_.begin() + node.first, sorted_.begin() + middle,
-                     sorted_.begin() + node.last, [&](Index a, Index b) {
-                       return std::pair(places_(widest, a), a) < std::pair(places_(widest, b), b);
-                     });
+    // Beside their keys, so that the comparisons stay in the cache.
+    for (Index j = node.first; j < node.last; ++j)
+      keyed[j] = {places_(widest, sorted_[j]), sorted_[j]};
+    std::nth_element(keyed.begin() + node.first, keyed.begin() + middle, keyed.begin() + node.last);
+    for (Index j = node.first; j < node.last; ++j) sorted_[j] = keyed[j].second;
     nodes_[2 * i + 1] = {node.first, middle, {}};
     nodes_[2 * i + 2] = {middle, node.last, {}};
   }
