@@ -19,7 +19,7 @@ learn_predictor <- function(data, family, control) {
     process <- follow_values(process, seen, control)
     if (length(found$effects) > 0) {
       if (round == rounds) process <- finish_process(process, seen, control)
-      found <- generalised_effects(found, process, data, working, control)
+      found <- generalised_effects(found, process, data, working, control, round == rounds)
     }
     if (!is.null(family)) {
       known <- known_by_value(data, found)
@@ -80,13 +80,28 @@ follow_values <- function(process, seen, control) {
 # Effects are differences between krigings, which must be closer than a fit needs.
 effect_tolerance <- 1e-8
 
-# `found` with the effects that the `working` data leave added to it.
-generalised_effects <- function(found, process, data, working, control) {
+# `found` with the effects that the `working` data leave added to it, and in the `last` round their
+# covariance.
+generalised_effects <- function(found, process, data, working, control, last) {
   sample <- process$sample
   design <- cbind(1, vapply(Map(`-`, covariates_by_value(data), found$means), function(column) {
     values <- 0 * single_values(working) + by_single_value(working, column)
     process_grid(holding(working)$with_values(working, values), control)$values[sample$cells]
   }, sample$values))
+  solved <- generalised_least_squares(process, design, control)
+  scale <- sample$standard$scale
+  found$effects <- found$effects + scale * solved$effects
+  if (last) {
+    jackknifed <- jackknife_variances(process, design, control) / diag(solved$covariance)
+    doubt <- scale * pmax(small_sample_factors(data), sqrt(jackknifed))
+    found$covariance <- outer(doubt, doubt) * solved$covariance
+  }
+  found
+}
+
+# The `effects` of all but the first column of the `design`, and their `covariance`.
+generalised_least_squares <- function(process, design, control) {
+  sample <- process$sample
   numbers <- kernel_numbers(process$prior, process$parameters)
   control$tol <- effect_tolerance
   duals <- apply(design, 2, function(column) {
@@ -96,10 +111,24 @@ generalised_effects <- function(found, process, data, working, control) {
   sizes <- sqrt(colSums(design * duals))
   information <- crossprod(design, duals) / outer(sizes, sizes)
   covariance <- solve((information + t(information)) / 2) / outer(sizes, sizes)
-  scale <- sample$standard$scale
-  found$effects <- found$effects + scale * (covariance %*% crossprod(duals, sample$values))[-1]
-  doubt <- scale * small_sample_factors(data)
-  replace(found, "covariance", list(outer(doubt, doubt) * covariance[-1, -1, drop = FALSE]))
+  list(
+    effects = (covariance %*% crossprod(duals, sample$values))[-1],
+    covariance = covariance[-1, -1, drop = FALSE]
+  )
+}
+
+# A process that is learned from few observations may take their noise for signal, and then rests
+# the effects on a few close pairs. Leaving out each of some groups of observations shows that.
+jackknife_variances <- function(process, design, control) {
+  if (!is_flattered(process)) {
+    return(0)
+  }
+  group <- with_seed(1, sample(rep_len(seq_len(jackknife_groups), nrow(design))))
+  effects <- do.call(cbind, lapply(seq_len(jackknife_groups), function(left_out) {
+    relearned <- relearn_without(process, group == left_out, control)
+    generalised_least_squares(relearned, design, control)$effects
+  }))
+  (1 - 1 / jackknife_groups) * rowSums((effects - rowMeans(effects))^2)
 }
 
 # The process is only estimated. For p effects and a mean that rest on m independent units, its

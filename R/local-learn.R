@@ -75,6 +75,12 @@ relearn_by_fold <- function(process, data, folds, control) {
   })
 }
 
+# Observations that are `left_out` keep their place in the sample, with next to no weight.
+relearn_without <- function(process, left_out, control) {
+  process$sample$weights[left_out] <- 1e-8
+  climb(process, optimiser_steps[["fold"]], control)
+}
+
 # Parameters that an `earlier` process had start where it left them.
 new_process <- function(sample, earlier = NULL) {
   prior <- local_prior(sample$modes, sample$ranks %||% loading_ranks[[1]])

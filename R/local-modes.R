@@ -1,8 +1,9 @@
 # What the prior has to know about each mode of a sample.
 
 # `spacing` is the mean number of steps between the levels that were `seen`, and `adjacency` is near
-# 1 if those are neighbours and near 0 if none are. Levels that are labels or `variables` may each
-# have variances and loadings quite unlike the next one's.
+# 1 if those are neighbours and near 0 if none are. `replication` is likewise near 1 if they were
+# seen more than once. Levels that are labels or `variables` may each have variances and loadings
+# quite unlike the next one's.
 local_modes <- function(sample, axes) {
   modes <- lapply(seq_along(sample$varying), function(k) {
     axis <- axes[[sample$varying[k]]]
@@ -22,6 +23,7 @@ linear_mode <- function(sample, k, axis) {
     extent = extent, ordered = is_ordered(axis) && extent > 2,
     planar = FALSE, stations = FALSE, seen = seen, spacing = extent / length(seen),
     adjacency = max(mean(c(diff(seen), 1) == 1)^2, 1e-3),
+    replication = max(mean(tabulate(sample$levels[, k] + 1)[seen] > 1)^2, 1e-3),
     short = extent <= most_short_levels && length(sample$varying) > 1 &&
       is.null(sample$reading$alike)
   )
@@ -72,7 +74,8 @@ planar_mode <- function(sample, k, stations) {
   list(
     extent = sqrt(levels), ordered = TRUE, planar = TRUE, stations = stations,
     spacing = sqrt(levels / seen),
-    adjacency = if (stations) 0 else (seen / levels)^2, short = FALSE, variables = FALSE
+    adjacency = if (stations) 0 else (seen / levels)^2, replication = 1, short = FALSE,
+    variables = FALSE
   )
 }
 

@@ -39,7 +39,8 @@ new_kernel <- function(constant = known(0), trend = known(0), matern = known(dou
 }
 
 # Where no two neighbouring levels are observed, the data cannot tell smoothness from variance that
-# each level has of its own. These medians then favour smoothness.
+# each level has of its own. Where no level is observed twice, they cannot tell that variance from
+# noise. These medians then favour smoothness and noise.
 matern_medians <- c(0.03, 0.1, 0.3)
 ordered_own_median <- 0.01
 
@@ -48,7 +49,8 @@ trend_median <- 0.02
 
 # `mode` comes from local_modes(). `range` is the distance, in steps, at which to start.
 mixture_kernel <- function(mode, range, loadings = c(share = 0, rank = 0), has_own = TRUE) {
-  own <- if (mode$ordered && !mode$stations) ordered_own_median * mode$adjacency else 0.3
+  own <- 0.3
+  if (mode$ordered && !mode$stations) own <- ordered_own_median * mode$adjacency * mode$replication
   parts <- list(constant = log_normal(0.1))
   if (has_own) parts$own <- log_normal(own, start = min(5 * own, 0.3))
   if (has_own && mode$variables) {

@@ -44,12 +44,14 @@ drop_idle_roughness <- function(process, control) {
   process
 }
 
-# The modes along which every variance without a derivative has been silenced so.
+# The modes along which every variance without a derivative has been silenced so. A field that is
+# smooth in evened coordinates is not so in the real ones.
 smooth_modes <- function(process) {
   unsilenced <- local_prior(process$sample$modes, process$sample$ranks %||% loading_ranks[[1]])
   names <- names(unsilenced$offset)
   kept <- names[unsilenced$log & process$prior$offset == unsilenced$offset]
   rough <- grep("[.](matern1|own[0-9]*)$", kept[!startsWith(kept, "noise")], value = TRUE)
   is_rough <- function(k) any(grepl(paste0(".m", k, "."), rough, fixed = TRUE))
-  process$sample$varying[!vapply(seq_along(process$sample$modes), is_rough, NA)]
+  modes <- process$sample$varying[!vapply(seq_along(process$sample$modes), is_rough, NA)]
+  modes[process$sample$reading$power[modes] == 1]
 }

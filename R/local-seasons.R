@@ -17,10 +17,17 @@ add_seasons <- function(process, control) {
     seasonal <- drop_idle_seasons(climb(proposed, steps, control), control)
     if (season_count(seasonal) <= season_count(process)) break
     seasonal <- climb(seasonal, 2 * steps, control)
-    if (is_flattered(seasonal) && priced_deviance(seasonal) > priced_deviance(process)) break
+    if (!repays_seasons(seasonal, process)) break
     process <- seasonal
   }
   process
+}
+
+# A season that only took over some of the noise looks useful when it is silenced. So the whole
+# process must gain too, by half the price, since the prior has charged for the rest.
+repays_seasons <- function(seasonal, process) {
+  seasonal$deviance + price_of_season / 2 < process$deviance &&
+    (!is_flattered(seasonal) || priced_deviance(seasonal) < priced_deviance(process))
 }
 
 # The sample, with the peaks in the spectrum of the kriging's dual added to its modes' seasons. The

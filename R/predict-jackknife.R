@@ -15,10 +15,8 @@ covariance_errors <- function(posterior, targets, count) {
   learning <- resumed_process(process, posterior$seen, control)
   fibres <- sample_fibres(learning$sample, short)
   means <- do.call(cbind, lapply(seq_len(jackknife_groups), function(group) {
-    # An observation of almost no weight is as good as left out, and its group stays as it was.
     left_out <- fibres %% jackknife_groups == group - 1
-    learning$sample$weights[left_out] <- 1e-8
-    relearned <- climb(learning, optimiser_steps[["fold"]], control)
+    relearned <- relearn_without(learning, left_out, control)
     process$numbers <- unname(kernel_numbers(learning$prior, relearned$parameters))
     local_moments(process, posterior$observed, targets, control)$mean
   }))

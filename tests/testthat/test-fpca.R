@@ -35,6 +35,14 @@ test_that("three visits a subject recover the mean, the functions and unshrunk v
   expect_equal(sd(misses / pca$scores_se[, 1]), 1, tolerance = 0.2)
 })
 
+test_that("noise at times that no two subjects share stays out of the mean curve", {
+  for (seed in 1:3) {
+    rows <- with_seed(seed, transform(draw_sparse(120, 4), value = value + rnorm(480, sd = 0.5)))
+    mean <- std_fpca(std_cv(rows), grid = list(t = times))$mean
+    expect_lt(max(abs(diff(mean - sin(times / 2)))), 0.03)
+  }
+})
+
 test_that("new subjects get the same scores, and one visit gives the textbook's", {
   again <- std_scores(pca, sparse[sparse$id %in% c(7, 3), c("t", "value", "id")])
   for (name in c("scores", "scores_se")) expect_equal(again[[name]], pca[[name]][c("3", "7"), ])
