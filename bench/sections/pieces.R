@@ -56,10 +56,7 @@ build_with <- function(edit) {
   text <- readLines(path)
   stopifnot("a piece is no longer where it was" = sum(grepl(edit[2], text, fixed = TRUE)) == 1)
   writeLines(sub(edit[2], edit[3], text, fixed = TRUE), path)
-  library <- tempfile()
-  status <- system2(file.path(copy, "tools/install"), library, stdout = FALSE, stderr = FALSE)
-  stopifnot("the edited package did not install" = status == 0)
-  library
+  build_copy(copy)
 }
 
 seconds_of_work <- function(work, backend = NULL) {
@@ -68,14 +65,12 @@ seconds_of_work <- function(work, backend = NULL) {
 }
 
 section_pieces <- function() {
-  usual <- .libPaths()
-  on.exit(.libPaths(usual))
   columns <- c("with_s", "without_s", "ratio")
   rows <- measure_each(hand_tuned_pieces, columns, jobs = 1, function(piece) {
     edited <- if (!is.null(piece$edit)) build_with(piece$edit)
     time_in <- function(library, backend) {
-      .libPaths(c(library, usual))
-      in_new_process(call("seconds_of_work", piece$work, backend), c(piece$blas, "openblas")[1])
+      blas <- c(piece$blas, "openblas")[1]
+      with_library(library, call("seconds_of_work", piece$work, backend), blas)
     }
     runs <- replicate(5, c(time_in(NULL, NULL), time_in(edited, piece$backend)))
     seconds <- apply(runs, 1, median)

@@ -32,3 +32,21 @@ in_new_process <- function(call, blas = "openblas", timeout = 0, kilobytes = NUL
   if (!status %in% c(0, timed_out)) stop("A measuring process failed.", call. = FALSE)
   if (status == 0) readRDS(file)
 }
+
+# Installs the package in the folder `copy`, and returns its library.
+build_copy <- function(copy) {
+  library <- tempfile()
+  dir.create(library)
+  arguments <- c("CMD", "INSTALL", "--preclean", "--no-docs", "-l", library, copy)
+  status <- system2(file.path(R.home("bin"), "R"), arguments, stdout = FALSE, stderr = FALSE)
+  stopifnot("a copy of the package did not install" = status == 0)
+  library
+}
+
+# As in_new_process(), with the package from another `library` unless that is NULL.
+with_library <- function(library, ...) {
+  usual <- .libPaths()
+  on.exit(.libPaths(usual))
+  .libPaths(c(library, usual))
+  in_new_process(...)
+}

@@ -2,8 +2,8 @@
 
 section_names <- c(
   "solver", "field", "records", "jobs", "fresh", "functional", "denoise", "intervals", "draws",
-  "huber", "baseline", "softimpute", "peers", "threads", "blas", "predict", "timings", "shapes",
-  "scaling", "large", "ablation", "pieces", "paper"
+  "huber", "baseline", "softimpute", "peers", "release", "threads", "blas", "predict", "timings",
+  "shapes", "scaling", "large", "ablation", "pieces", "paper"
 )
 
 # What sections share: the verdicts so far, and the tuned fits.
