@@ -37,9 +37,9 @@ gamma. A cell without an observation is taken to have the mean number of trials.
 A factor or text gives an indicator for each level but the first, named as \code{lm()} names it. The
 effects \eqn{\beta} are found before the fit, by generalised least squares under the Gaussian
 process of \link{std_search}. So a subject's repeated visits count as the correlated observations that
-they are. \code{fit$effects} has them, and \link[=tidy.std_fit]{tidy()} adds their standard errors. An
-effect is the same at all times. For one that changes, add a column of the covariate times the
-time.
+they are. \code{fit$effects} has them, and \link[=tidy.std_fit]{tidy()} adds their standard errors. In
+small samples those allow for the process being estimated, by a jackknife. An effect is the same
+at all times. For one that changes, add a column of the covariate times the time.
 
 A column that is constant within the levels of one mode, such as a subject's group or a station's
 elevation, is known for all their cells. Otherwise \code{newdata} must supply it, as it must at new
