@@ -29,7 +29,7 @@ validate_parts <- function(offered, store, data, known, price) {
   first <- fold_of == 1
   if (sum(first) >= decisive_misses) {
     misses[first, fields] <- screening_misses(offered, store, data, fields)
-    fields <- promising_fields(fields, misses[first, ], emphasis[first], price / 4)
+    fields <- promising_fields(fields, misses[first, ], emphasis[first], price / 4, fields)
   }
   for (fold in seq_len(store$fold_count)) {
     training <- without_observations(data, hidden_positions(store$folds, fold))
@@ -46,8 +46,8 @@ validate_parts <- function(offered, store, data, known, price) {
   best_mixture(misses[, c(colnames(known), fields), drop = FALSE], emphasis, price)
 }
 
-# Kriging takes a few dozen iterations, but thousands on spiky signal. Validation stops at this many,
-# and at this many times the fit's tolerance.
+# Kriging takes a few dozen iterations, but thousands on spiky signal. Validation stops at this
+# many, and at this many times the fit's tolerance.
 most_validation_iterations <- 200
 validation_slack <- 10
 
@@ -76,19 +76,23 @@ screening_misses <- function(offered, store, data, fields) {
   }, double(sum(store$folds == 1)))
 }
 
-# The `fields` that would be kept at this `price`, or all if that is too early to
-# say. The rough one is too like the smooth one to put it out before the end. The plane is for
-# holes, of which one fold has so few that its error may be off by this factor.
-plane_leeway <- 1.3
+# An error that is in doubt may be too high by this factor. So is the plane's, which is for holes, of
+# which one fold has few. So are all in the screening, since a neighbourhood sees little of a wide
+# hole's rim: under clouds at sea, it put the better part 20% behind.
+leeway <- 1.4
 
-promising_fields <- function(fields, misses, weights, price) {
-  if (sum(stats::complete.cases(misses)) < decisive_misses) {
+# The `fields` that would be kept at this `price`, and those `in_doubt` that are within the leeway;
+# or all if that is too early to say. The rough one is too like the smooth one to put it out before
+# the end.
+promising_fields <- function(fields, misses, weights, price, in_doubt = "plane") {
+  known <- stats::complete.cases(misses)
+  if (sum(known) < decisive_misses) {
     return(fields)
   }
   kept <- names(best_mixture(misses, weights, price)$shares)
-  errors <- sqrt(colMeans(weights * (misses / max(abs(misses), na.rm = TRUE))^2, na.rm = TRUE))
-  is_close <- isTRUE(errors["plane"] < plane_leeway * min(errors))
-  intersect(fields, c(kept, if ("rough" %in% kept) "smooth", if (is_close) "plane"))
+  errors <- apply(misses[known, , drop = FALSE], 2, root_mean_square, weights[known])
+  close <- intersect(in_doubt, names(which(errors < leeway * min(errors))))
+  intersect(fields, c(kept, if ("rough" %in% kept) "smooth", close))
 }
 
 # A uniform share has the variance 1 / 12. As a normal prior, that is a ridge of this many mean

@@ -10,6 +10,14 @@ test_that("the shares are those of least squares, and a useless part gets none",
   expect_equal(best_mixture(0 * misses[1:5, ], 1, 0.01)$misses, double(5))
 })
 
+test_that("screening puts out a useless field only if it is far behind", {
+  tucker <- with_seed(1, rnorm(1000))
+  misses <- cbind(tucker, smooth = 1.2 * tucker, rough = 2 * tucker)
+  fields <- c("smooth", "rough")
+  expect_identical(promising_fields(fields, misses, rep(1, 1000), 0.01, fields), "smooth")
+  expect_length(promising_fields(fields, misses, rep(1, 1000), 0.01), 0)
+})
+
 test_that("the rough process has the smooth one's variance, and falls to 1 / e with it", {
   numbers <- c(0.1, 0, 0, 0, 2, 0.5, 0)
   rough <- roughened(list(numbers = numbers, layout = cbind(c(0, 1, 0, 0)), extent = 9))$numbers
