@@ -51,11 +51,15 @@ error_parts <- function(model, sites, errors, orders = integer(length(sites$at))
   weight <- local_weight(model, sites, errors)
   parts <- list(
     deviation = deviation, local = deviation * sqrt(weight) / errors$moments$total, tucker = 0,
-    signal = errors$moments$signal, leverage = 0
+    signal = errors$moments$signal, leverage = 0, by_process = 0
   )
-  if (any(orders > 0) && any(weight > 0)) {
+  is_adapted <- !all(vapply(model$fit$basis[orders > 0], function(x) is.null(x$transform), NA))
+  if (any(orders > 0) && any(weight > 0, is_adapted)) {
     stencil <- difference_stencil(model$process$axes, errors$targets$at, orders)
     parts$signal <- posterior_at(model, errors$targets, stencil = stencil)$signal
+    # An adapted basis holds the noise of the mean curve, which the twins take as known. That is
+    # small in the values, but rules their derivatives. The process does not take it as known.
+    if (is_adapted) parts$by_process <- deviation * parts$signal / errors$moments$total
   }
   if (any(weight < 1)) {
     parts$twins <- tucker_twins(model$fit)
@@ -86,8 +90,11 @@ leverage_gain <- function(model, leverage) {
   min(max(found / mean(leverage), 1, na.rm = TRUE), most_leverage_gain)
 }
 
+# On smooth simulated curves the process's slopes had too much variance, by about the parts' own.
 signal_deviation <- function(parts) {
-  hypot(parts$local * parts$signal, parts$tucker * sqrt(parts$leverage))
+  own <- hypot(parts$local * parts$signal, parts$tucker * sqrt(parts$leverage))
+  most <- pmax(own, parts$by_process, .Machine$double.xmin)
+  pmax(own, most * sqrt(1 - (own / most)^2) * (parts$by_process > 0))
 }
 
 # Joint draws of new observations, in a column each. Their noise has the tails of the scores.

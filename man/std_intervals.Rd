@@ -27,6 +27,7 @@ held-out errors over their sizes. It should hold a new observation.
 of the variance that is not noise. The local part has that share from its posterior, and the
 Tucker part from up to 200 draws of the Gaussian model that has the same optimum, in which
 the nuclear norm is a reweighted ridge. The residuals correct it for the bases being learned.
+A derivative along an adapted basis is judged by the process if that has far more doubt.
 \item \strong{Draws} add a joint error of each part, and noise with the tails of the held-out errors.
 For modes of up to 32 levels, they add a jackknife's error in how those levels go together.
 }
@@ -44,6 +45,9 @@ keeping with what is seen at longer range.
 \item Whatever your own basis is too small to follow counts as noise, so that a confidence interval
 is for the nearest function that it can form.
 \item The local part's slope is judged over one step of the mode.
+\item The fit is as smooth as predicts values best. A second derivative magnifies what noise is left,
+and its intervals may be too narrow. For those, state a few smooth functions, as in
+\code{std_cv(x, basis = basis_bspline(12), adapt = 0)}.
 \item Give \code{predict()} the result of \code{std_cv()}, not its \code{fit}. The bases of that fit were adapted to
 all the observed cells, so refitting with them makes the intervals a little too narrow.
 \item With fewer than about \code{1 / (1 - level)} held-out cells, Student's distribution supplies the

@@ -79,7 +79,8 @@ judge_growth <- function() {
   peer <- fda::smooth.basis(age, heights, fda::fdPar(basis, 4, 0.1))$fd
   verdict("functional: sign changes of acceleration, fda", changes(fda::eval.fd(ages, peer, 2)))
   fits <- list(
-    default = tune_quietly(heights), splines = tune_quietly(heights, basis = basis_bspline())
+    default = tune_quietly(heights), splines = tune_quietly(heights, basis = basis_bspline()),
+    "12 splines" = tune_quietly(heights, basis = basis_bspline(12), adapt = 0)
   )
   for (name in names(fits)) {
     acceleration <- predict(fits[[name]], grid = list(age = ages), deriv = c(age = 2))

@@ -91,6 +91,19 @@ test_that("subjects are not scaled one by one from a few visits", {
   expect_equal(variables(steep * rep(10^(1:100 %% 4), each = 6)), 2)
 })
 
+test_that("slopes' intervals allow for the noise in a mean curve that many subjects share", {
+  age <- c(1:8, seq(8.5, 18, 0.5))
+  sizes <- with_seed(1, rnorm(50, 100, 5))
+  truth <- outer(dlogis(age, 10, 2) + 1 / 20, sizes)
+  covered <- vapply(2:4, function(seed) {
+    x <- outer(plogis(age, 10, 2) + age / 20, sizes) + with_seed(seed, rnorm(28 * 50, sd = 0.4))
+    cv <- std_cv(x, coords = list(age = age, child = NULL), labels = 2)
+    band <- predict(cv, deriv = c(age = 1), interval = "confidence", level = 0.9)
+    mean(band$lwr <= truth & truth <= band$upr)
+  }, 0)
+  expect_gt(mean(covered), 0.7)
+})
+
 test_that("splines on uneven ages invent no growth spurt", {
   skip_if_not_installed("fda")
   heights <- fda::growth$hgtf
