@@ -93,8 +93,7 @@ leverage_gain <- function(model, leverage) {
 # On smooth simulated curves the process's slopes had too much variance, by about the parts' own.
 signal_deviation <- function(parts) {
   own <- hypot(parts$local * parts$signal, parts$tucker * sqrt(parts$leverage))
-  most <- pmax(own, parts$by_process, .Machine$double.xmin)
-  pmax(own, most * sqrt(1 - (own / most)^2) * (parts$by_process > 0))
+  pmax(own, sqrt(pmax(parts$by_process - own, 0)) * sqrt(parts$by_process + own))
 }
 
 # Joint draws of new observations, in a column each. Their noise has the tails of the scores.
