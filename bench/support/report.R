@@ -1,9 +1,9 @@
 # Tables that print a row at a time, and the verdicts drawn from them.
 
 section_names <- c(
-  "solver", "field", "records", "jobs", "fresh", "functional", "denoise", "intervals", "draws",
-  "huber", "baseline", "softimpute", "peers", "release", "threads", "blas", "predict", "timings",
-  "shapes", "scaling", "large", "ablation", "pieces", "paper"
+  "solver", "field", "wide", "records", "jobs", "fresh", "functional", "denoise", "intervals",
+  "draws", "huber", "baseline", "softimpute", "peers", "release", "threads", "blas", "predict",
+  "timings", "shapes", "scaling", "large", "ablation", "pieces", "paper"
 )
 
 # What sections share: the verdicts so far, and the tuned fits.
