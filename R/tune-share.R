@@ -76,9 +76,9 @@ screening_misses <- function(offered, store, data, fields) {
   }, double(sum(store$folds == 1)))
 }
 
-# An error that is in doubt may be too high by this factor. So is the plane's, which is for holes, of
-# which one fold has few. So are all in the screening, since a neighbourhood sees little of a wide
-# hole's rim: under clouds at sea, it put the better part 20% behind.
+# An error that is in doubt may be too high by this factor. The plane's is, since it is for holes,
+# of which one fold has few. So are all in the screening, since a neighbourhood sees little of a
+# wide hole's rim: under clouds at sea, it put the better part 20% behind.
 leeway <- 1.4
 
 # The `fields` that would be kept at this `price`, and those `in_doubt` that are within the leeway;
