@@ -85,7 +85,7 @@ cpp_conditionals <- function(places, most, threads) {
     .Call(`_smoothtucker_cpp_conditionals`, places, most, threads)
 }
 
-cpp_deviance <- function(sample, layout, numbers, threads, with_gradient = TRUE) {
+cpp_deviance <- function(sample, layout, numbers, threads, with_gradient) {
     .Call(`_smoothtucker_cpp_deviance`, sample, layout, numbers, threads, with_gradient)
 }
 

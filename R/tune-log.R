@@ -38,7 +38,7 @@ try_log_scale <- function(cv, data, plan) {
 # original one. The factor from medians to means is taken as the one that suits it best.
 tucker_gains <- function(found, misses, held, shift) {
   shifted <- held$observed + shift
-  medians <- shifted * exp(-unlist(found$candidates[[found$chosen]]$misses))
+  medians <- shifted * exp(-chosen_misses(found))
   by_group <- function(x) stats::ave(held$weights * x * (medians / max(medians)), held$group)
   means <- medians * by_group(shifted) / by_group(medians)
   isTRUE(grouped_log_error(shifted - means, held) < grouped_log_error(misses, held))

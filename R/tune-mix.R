@@ -5,10 +5,9 @@
 # `by_fold` and any rival `plane` and `folding`, or else NULL.
 complete_search <- function(found, data, offered, defaults) {
   store <- found$store
-  chosen <- found$candidates[[found$chosen]]
   found$learned <- list(sets_aside = defaults$sets_aside)
-  found$error <- chosen$error
-  found$misses <- as.double(if (has_misses(store)) unlist(chosen$misses))
+  found$error <- found$candidates[[found$chosen]]$error
+  found$misses <- as.double(if (has_misses(store)) chosen_misses(found))
   if (!has_misses(store) || store$model$terms$loss != "squared") {
     return(found)
   }

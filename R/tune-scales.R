@@ -27,6 +27,8 @@ search_scales <- function(model, data, plan) {
 
 has_misses <- function(store) !store$summarised && store$fold_count > 0
 
+chosen_misses <- function(found) unlist(found$candidates[[found$chosen]]$misses)
+
 log_score <- function(found, mode) {
   store <- found$store
   if (!has_misses(store)) {
@@ -34,6 +36,5 @@ log_score <- function(found, mode) {
   }
   sites <- store$methods$sites_at(store, scored_positions(store$folds))
   levels <- store$methods$levels(store, sites)[, mode]
-  misses <- unlist(found$candidates[[found$chosen]]$misses)
-  grouped_log_error(misses, list(group = levels, weights = 1))
+  grouped_log_error(chosen_misses(found), list(group = levels, weights = 1))
 }

@@ -10,9 +10,10 @@ least_part_gain <- 0.01
 decisive_misses <- 500
 
 # One kriging may cost as much as the whole search. So a part that is of no use is first sought in a
-# sample of the first fold, each cell kriged from its own neighbourhood. It has so many groups, or
-# one for so many observations, up to the third number.
-screening_groups <- function(data) min(max(48, observed_count(data) / 500), 200)
+# sample of the first fold, each cell kriged from its own neighbourhood. The sample grows with the
+# data, so that it stays a small part of one kriging's cost.
+screening_groups <- c(least = 48, most = 200)
+observations_per_screened <- 500
 
 # The `shares` of the parts that are kept, and their mixture's `misses`. `known` has the misses of
 # the parts that a search has validated, in a column each and in the order of scored_positions().
@@ -68,7 +69,8 @@ krige_fields <- function(offered, fields, training, model) {
 
 screening_misses <- function(offered, store, data, fields) {
   piece <- holding(data)$piece(data)
-  groups <- screening_groups(data)
+  groups <- observed_count(data) / observations_per_screened
+  groups <- min(max(groups, screening_groups[["least"]]), screening_groups[["most"]])
   vapply(fields, function(name) {
     process <- local_posterior(field_process(offered, name), on_grid(data))
     kriged <- fold_moments(process, piece, store$folds, 1, store$model$control, groups)

@@ -97,8 +97,7 @@ Rcpp::List cpp_conditionals(SEXP places, int most, int threads) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_deviance(const Rcpp::List& sample, const Rcpp::IntegerMatrix& layout,
-                        const Rcpp::NumericVector& numbers, int threads,
-                        bool with_gradient = true) {
+                        const Rcpp::NumericVector& numbers, int threads, bool with_gradient) {
   const st::Process process = as_process(sample["coords"], layout, numbers);
   std::vector<st::Conditional> groups;
   for (const Rcpp::IntegerVector group : Rcpp::List(sample["conditionals"])) {

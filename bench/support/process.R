@@ -36,9 +36,7 @@ in_new_process <- function(call, blas = "openblas", timeout = 0, kilobytes = NUL
 # Installs the package in the folder `copy`, and returns its library.
 build_copy <- function(copy) {
   library <- tempfile()
-  dir.create(library)
-  arguments <- c("CMD", "INSTALL", "--preclean", "--no-docs", "-l", library, copy)
-  status <- system2(file.path(R.home("bin"), "R"), arguments, stdout = FALSE, stderr = FALSE)
+  status <- system2(file.path(copy, "tools/install"), library, stdout = FALSE, stderr = FALSE)
   stopifnot("a copy of the package did not install" = status == 0)
   library
 }

@@ -21,11 +21,9 @@ SubjectPosteriors subject_posteriors(const Context& context, const SubjectData& 
         count(rows), size, [&](Index i, Index j) { return data.design(rows[i], j); });
     const Vector values =
         Vector::NullaryExpr(count(rows), [&](Index i) { return data.values[rows[i]]; });
-    const Matrix inverse = invert_lower(
-        context,
-        cholesky(context, rows.empty() ? identity
-                                       : identity + gram(context, transposed(multiply(
-                                                                      context, design, root)))));
+    Matrix precision = identity;
+    if (!rows.empty()) precision += gram(context, transposed(multiply(context, design, root)));
+    const Matrix inverse = invert_lower(context, cholesky(context, precision));
     const Matrix half = multiply(context, inverse, transposed(root));
     const Matrix covariance = gram(context, transposed(half));
     const Vector mean = covariance * (design.transpose() * values);
