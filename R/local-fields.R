@@ -43,13 +43,14 @@ rival_plane <- function(process, data, control) {
   }
 }
 
-# Whether gaps have under half as many observations around them in the `plane` as observations have.
-has_holes <- function(data, plane) {
+# Whether gaps have under half as many observations around them, along the `modes`, as
+# observations have.
+has_holes <- function(data, modes = which(vapply(data$axes, is_ordered, NA))) {
   ascending <- lapply(data$axes, function(axis) order(axis$coords))
   observed <- take(!is.na(data$values), ascending)
   gaps <- take(replace(is.na(data$values), data$exclude, FALSE), ascending)
   links <- lapply(seq_along(data$axes), function(k) {
-    rep(window_decays[["near"]] * (k %in% plane), dim(observed)[k] - 1)
+    rep(window_decays[["near"]] * (k %in% modes), dim(observed)[k] - 1)
   })
   around <- neighbour_sums(1 * observed, links, NULL)
   isTRUE(mean(around[gaps]) < mean(around[observed]) / 2)

@@ -79,8 +79,8 @@ standard_at <- function(ranks, posterior) {
 
 # The distinct `coords` that the process has at these ranks, and each row's `levels` among them.
 query_levels <- function(posterior, ranks, elsewhere) {
-  distinct <- lapply(asplit(ranks, 2), function(rank) sort(unique(rank)))
-  levels <- Map(match, asplit(ranks, 2), distinct)
+  distinct <- lapply(columns_of(ranks), function(rank) sort(unique(rank)))
+  levels <- Map(match, columns_of(ranks), distinct)
   coords <- Map(function(own, rank) {
     if (is.matrix(own)) {
       return(rbind(own, elsewhere)[rank, , drop = FALSE])

@@ -79,7 +79,7 @@ search_places <- function(axes, steps, ranks, elsewhere = NULL) {
       return(c(rank) * step)
     }
     station_distance * rbind(in_frame(axis, axis$places), elsewhere)[rank, , drop = FALSE]
-  }, axes, steps, asplit(ranks, 2)))
+  }, axes, steps, columns_of(ranks)))
 }
 
 # Neighbouring stations say more than neighbouring times, so they count as this many steps apart.
@@ -89,10 +89,19 @@ level_counts <- function(sample) vapply(sample$coords, NROW, 0L)
 
 # A number for each observation's fibre along the sample's mode k.
 sample_fibres <- function(sample, k) {
-  others <- asplit(sample$levels[, -k, drop = FALSE] + 1, 2)
+  others <- columns_of(sample$levels[, -k, drop = FALSE] + 1)
   extent <- c(1, level_counts(sample)[-k])
   fibres <- cell_positions(c(list(rep(1, nrow(sample$levels))), others), extent)
   match(fibres, unique(fibres))
+}
+
+# The sample's observations on as few of its fibres along mode k as hold `count` of them.
+first_fibres <- function(sample, k, count) {
+  fibres <- sample_fibres(sample, k)
+  kept <- fibres <= 1 + sum(cumsum(tabulate(fibres)) < count)
+  for (name in c("cells", "values", "weights")) sample[[name]] <- sample[[name]][kept]
+  for (name in c("levels", "places")) sample[[name]] <- sample[[name]][kept, , drop = FALSE]
+  sample
 }
 
 # From a value for each of the sample's cells, sorted, to the data's grid and units.

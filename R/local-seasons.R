@@ -30,6 +30,10 @@ repays_seasons <- function(seasonal, process) {
     (!is_flattered(seasonal) || priced_deviance(seasonal) < priced_deviance(process))
 }
 
+# A spectrum from whole fibres with this many observations shows any cycle that could repay its
+# price on the few thousand that the likelihood samples.
+most_searched_for_seasons <- 5e4
+
 # The sample, with the peaks in the spectrum of the kriging's dual added to its modes' seasons. The
 # dual is white if the process is right, and a few iterations show its peaks.
 propose_seasons <- function(process, control) {
@@ -38,11 +42,14 @@ propose_seasons <- function(process, control) {
   long <- which(vapply(sample$modes, is_long, NA))
   numbers <- kernel_numbers(process$prior, process$parameters)
   control$max_iter <- 3L
-  dual <- if (any(long)) cpp_krige(sample, process$prior$layout, numbers, control, FALSE)$dual
+  dual_of <- function(part) cpp_krige(part, process$prior$layout, numbers, control, FALSE)$dual
+  whole <- lazily(dual_of(sample))
   for (k in long) {
     known <- sample$modes[[k]]$seasons
-    spectrum <- periodogram(dual, sample, k)
-    variances <- periodogram(sample$values, sample, k)$variance
+    part <- first_fibres(sample, k, most_searched_for_seasons)
+    dual <- if (length(part$values) < length(sample$values)) dual_of(part) else whole()
+    spectrum <- periodogram(dual, part, k)
+    variances <- periodogram(part$values, part, k)$variance
     peaks <- spectral_peaks(spectrum, known)
     peaks <- utils::head(peaks[order(-variances[peaks])], most_seasons_a_round)
     sample$modes[[k]]$seasons <- c(known, spectrum$frequency[peaks])

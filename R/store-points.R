@@ -52,7 +52,7 @@ level_store <- function(piece, data) {
 
 # Each row moves to the nearest level of a continuous axis, and those in one cell are pooled.
 binned_rows <- function(data) {
-  data$source$cell <- c(cell_positions(asplit(row_levels(data), 2), axis_extents(data$axes)))
+  data$source$cell <- c(cell_positions(columns_of(row_levels(data)), axis_extents(data$axes)))
   data$axes <- lapply(data$axes, function(axis) axis[!names(axis) %in% c("continuous", "empty")])
   pool_rows(data)
 }

@@ -67,7 +67,7 @@ new_piece <- function(values, weights, at, crossed) {
 # The places of some of a piece's values, as sites.
 piece_sites <- function(piece, positions) {
   at <- if (piece$crossed) {
-    Map(`[`, piece$at, asplit(arrayInd(positions, lengths(piece$at)), 2))
+    Map(`[`, piece$at, columns_of(arrayInd(positions, lengths(piece$at))))
   } else {
     lapply(piece$at, `[`, positions)
   }

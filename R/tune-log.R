@@ -62,7 +62,8 @@ held_out_values <- function(cv, data) {
   groups <- interpolate_levels(groups, cv$fit, piece_sites(piece, scored))
   list(
     observed = piece$values[scored], predicted = piece$values[scored] - cv$misses,
-    weights = piece$weights[scored] %||% 1, group = rep_len(groups, length(scored))
+    weights = piece$weights[scored] %||% 1,
+    group = rep_len(match(groups, unique(groups)), length(scored))
   )
 }
 
@@ -87,7 +88,7 @@ likeliest_shift <- function(held, values) {
   shifts <- c(if (least > 0) 0, signif(margins - least, 2))
   shifts <- shifts[shifts > -least]
   # A scale for each of many levels is less likely a unit than a sign of growing errors.
-  if (length(unique(held$group)) > most_short_levels) held$group[] <- 1
+  if (length(unique(held$group)) > most_short_levels) held$group[] <- 1L
   predicted <- pmax(held$predicted, least)
   losses <- vapply(shifts, function(shift) {
     misses <- log((held$observed + shift) / (predicted + shift))

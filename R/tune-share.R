@@ -12,7 +12,7 @@ decisive_misses <- 500
 # One kriging may cost as much as the whole search. So a part that is of no use is first sought in a
 # sample of the first fold, each cell kriged from its own neighbourhood. The sample grows with the
 # data, so that it stays a small part of one kriging's cost.
-screening_groups <- c(least = 48, most = 200)
+least_screening_groups <- 48
 observations_per_screened <- 500
 
 # The `shares` of the parts that are kept, and their mixture's `misses`. `known` has the misses of
@@ -30,7 +30,9 @@ validate_parts <- function(offered, store, data, known, price) {
   first <- fold_of == 1
   if (sum(first) >= decisive_misses) {
     misses[first, fields] <- screening_misses(offered, store, data, fields)
-    fields <- promising_fields(fields, misses[first, ], emphasis[first], price / 4, fields)
+    in_doubt <- if (has_holes(on_grid(data))) fields else "plane"
+    asked <- max(price, resolvable_gain(misses)) / 4
+    fields <- promising_fields(fields, misses[first, ], emphasis[first], asked, in_doubt)
   }
   for (fold in seq_len(store$fold_count)) {
     training <- without_observations(data, hidden_positions(store$folds, fold))
@@ -69,8 +71,7 @@ krige_fields <- function(offered, fields, training, model) {
 
 screening_misses <- function(offered, store, data, fields) {
   piece <- holding(data)$piece(data)
-  groups <- observed_count(data) / observations_per_screened
-  groups <- min(max(groups, screening_groups[["least"]]), screening_groups[["most"]])
+  groups <- max(least_screening_groups, observed_count(data) / observations_per_screened)
   vapply(fields, function(name) {
     process <- local_posterior(field_process(offered, name), on_grid(data))
     kriged <- fold_moments(process, piece, store$folds, 1, store$model$control, groups)
@@ -78,9 +79,15 @@ screening_misses <- function(offered, store, data, fields) {
   }, double(sum(store$folds == 1)))
 }
 
+# The prior on the shares alone seems to gain up to a quarter of this from any mixture, however useless. A screen
+# that asked for less would never drop a field from data that are mostly noise.
+resolvable_gain <- function(misses) {
+  min(4 * share_ridge / sum(stats::complete.cases(misses)), least_part_gain)
+}
+
 # An error that is in doubt may be too high by this factor. The plane's is, since it is for holes,
-# of which one fold has few. So are all in the screening, since a neighbourhood sees little of a
-# wide hole's rim: under clouds at sea, it put the better part 20% behind.
+# of which one fold has few. So are all in the screening of data with holes, since a neighbourhood
+# sees little of a wide one's rim: under clouds at sea, it put the better part 20% behind.
 leeway <- 1.4
 
 # The `fields` that would be kept at this `price`, and those `in_doubt` that are within the leeway;

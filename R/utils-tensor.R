@@ -22,3 +22,6 @@ mode_spectrum <- function(x, k) {
   parts <- eigen(cpp_mode_gram(x, k), symmetric = TRUE)
   list(values = sqrt(pmax(parts$values, 0)), vectors = parts$vectors)
 }
+
+# As a list. asplit() would copy a long matrix several times over.
+columns_of <- function(x) lapply(seq_len(ncol(x)), function(j) x[, j])

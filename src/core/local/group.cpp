@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/lanes.h"
-
 namespace smoothtucker {
 
 GroupCovariance::Mode GroupCovariance::mode_of(const Matrix& coords, Shape levels) {
@@ -25,21 +23,36 @@ GroupCovariance::Mode GroupCovariance::mode_of(const Matrix& coords, Shape level
   return mode;
 }
 
+void GroupCovariance::add_factors(Index term) {
+  Shape varying;
+  for (Index k = 0; k < count(modes_); ++k) {
+    if (!process_.terms[term][k].is_constant()) varying.push_back(k);
+  }
+  for (const Product& product : products_) {
+    if (product.last == product.first + 1 && varying == Shape{factors_[product.first].mode}) {
+      factors_[product.first].terms.push_back(term);
+      return;
+    }
+  }
+  products_.push_back({count(factors_), count(factors_) + count(varying)});
+  for (const Index k : varying) factors_.push_back({{term}, k, {}, 0});
+}
+
 GroupCovariance::GroupCovariance(const Process& process, const Sample& sample, const Shape& members)
-    : process_(process), size_(count(members)), term_starts_{0, 0} {
+    : process_(process), size_(count(members)) {
   for (Index k = 0; k < count(process.coords); ++k) {
     Shape levels(size_);
     for (Index i = 0; i < size_; ++i) levels[i] = sample.levels(members[i], k);
     modes_.push_back(mode_of(process.coords[k], std::move(levels)));
   }
-  for (Index term = 1; term < count(process.terms); ++term) {
-    for (Index k = 0; k < count(modes_); ++k) {
-      const Kernel& kernel = process.terms[term][k];
-      if (kernel.is_constant()) continue;
-      factors_.push_back({term, k, covariances(kernel, modes_[k].levels), width_});
-      width_ += factors_.back().table.cols();
-    }
-    term_starts_.push_back(count(factors_));
+  for (Index term = 1; term < count(process.terms); ++term) add_factors(term);
+  for (Factor& factor : factors_) {
+    const Levels& levels = modes_[factor.mode].levels;
+    Matrix upper = Matrix::Zero(count(levels.index), count(levels.index));
+    for (const Index term : factor.terms)
+      add_covariances(process.terms[term][factor.mode], levels, upper);
+    factor.table = upper.selfadjointView<Eigen::Upper>();
+    factor.first = std::exchange(width_, width_ + upper.cols());
   }
   offsets_ = Eigen::MatrixXi::NullaryExpr(count(factors_), size_, [&](Index f, Index i) {
     return static_cast<int>(kStrip * (factors_[f].first + modes_[factors_[f].mode].places[i]));
@@ -67,14 +80,24 @@ void GroupCovariance::fill_strips(Index row, Matrix& strips) const {
   });
 }
 
-void GroupCovariance::add_term(Index term, Index row, const Matrix& strips, Matrix& lower) const {
-  in_lanes([&, first = term_starts_[term], last = term_starts_[term + 1]] {
-    for (Index j = 0; j < std::min(row + kStrip, size_); ++j) {
-      Strip product;
-      across_strip([&](Index i) { product[i] = 1; });
-      for (Index f = first; f < last; ++f)
-        across_strip([&, by = strips.data() + offsets_(f, j)](Index i) { product[i] *= by[i]; });
-      across_strip([&, out = &lower(row, j)](Index i) { out[i] += product[i]; });
+inline Strip GroupCovariance::multiply(Product product, Index skipped, const Matrix& strips,
+                                       Index j) const {
+  Strip result;
+  across_strip([&](Index i) { result[i] = 1; });
+  for (Index f = product.first; f < product.last; ++f) {
+    if (f == skipped) continue;
+    across_strip([&, by = strips.data() + offsets_(f, j)](Index i) { result[i] *= by[i]; });
+  }
+  return result;
+}
+
+void GroupCovariance::add_values(Index row, const Matrix& strips, Matrix& lower) const {
+  in_lanes([&, columns = std::min(row + kStrip, size_)] {
+    for (const Product product : products_) {
+      for (Index j = 0; j < columns; ++j) {
+        const Strip values = multiply(product, product.last, strips, j);
+        across_strip([&, out = &lower(row, j)](Index i) { out[i] += values[i]; });
+      }
     }
   });
 }
@@ -84,25 +107,23 @@ Matrix GroupCovariance::lower_triangle() const {
   Matrix strips(kStrip, width_);
   for (Index row = 0; row < size_; row += kStrip) {
     fill_strips(row, strips);
-    for (Index term = 1; term < count(process_.terms); ++term) add_term(term, row, strips, lower);
+    add_values(row, strips, lower);
   }
   return lower.topRows(size_);
 }
 
-// The derivative by one factor is the weight times the term's other factors.
-void GroupCovariance::add_slopes(Index factor, Index row, const Matrix& strips,
-                                 const Matrix& weights, Matrix& slopes) const {
-  const Index term = factors_[factor].term;
-  in_lanes([&, factor, first = term_starts_[term], last = term_starts_[term + 1]] {
-    for (Index j = 0; j < std::min(row + kStrip, size_); ++j) {
-      Strip product;
-      across_strip([&](Index i) { product[i] = 1; });
-      for (Index f = first; f < last; ++f) {
-        if (f == factor) continue;
-        across_strip([&, by = strips.data() + offsets_(f, j)](Index i) { product[i] *= by[i]; });
+// The derivative by one factor is the weight times the product's other factors.
+void GroupCovariance::add_slopes(Index row, const Matrix& strips, const Matrix& weights,
+                                 Matrix& slopes) const {
+  in_lanes([&, columns = std::min(row + kStrip, size_)] {
+    for (const Product product : products_) {
+      for (Index f = product.first; f < product.last; ++f) {
+        for (Index j = 0; j < columns; ++j) {
+          const Strip others = multiply(product, f, strips, j);
+          across_strip([&, out = slopes.data() + offsets_(f, j),
+                        weight = &weights(row, j)](Index i) { out[i] += weight[i] * others[i]; });
+        }
       }
-      double* out = slopes.data() + offsets_(factor, j);
-      across_strip([&, weight = &weights(row, j)](Index i) { out[i] += weight[i] * product[i]; });
     }
   });
 }
@@ -118,7 +139,7 @@ void GroupCovariance::add_gradients(const Matrix& weights, std::vector<Term>& gr
   Matrix slopes = Matrix::Zero(kStrip, width_);
   for (Index row = 0; row < size_; row += kStrip) {
     fill_strips(row, strips);
-    for (Index f = 0; f < count(factors_); ++f) add_slopes(f, row, strips, padded, slopes);
+    add_slopes(row, strips, padded, slopes);
     for_each_entry(row, [&](Index f, Index level, const Index* places) {
       double* column = &by_levels[f](0, level);
       double* strip = &slopes(0, factors_[f].first + level);
@@ -126,9 +147,10 @@ void GroupCovariance::add_gradients(const Matrix& weights, std::vector<Term>& gr
     });
   }
   for (Index f = 0; f < count(factors_); ++f) {
-    const Factor& factor = factors_[f];
-    add_gradient(process_.terms[factor.term][factor.mode], modes_[factor.mode].levels, by_levels[f],
-                 gradient[factor.term][factor.mode]);
+    const Index mode = factors_[f].mode;
+    const Matrix pairs = by_levels[f] + by_levels[f].transpose();
+    for (const Index term : factors_[f].terms)
+      add_gradient(process_.terms[term][mode], modes_[mode].levels, pairs, gradient[term][mode]);
   }
 }
 

@@ -2,6 +2,7 @@
 #define SMOOTHTUCKER_LOCAL_GROUP_H
 
 #include "local/process.h"
+#include "runtime/lanes.h"
 
 namespace smoothtucker {
 
@@ -29,31 +30,40 @@ class GroupCovariance {
     Shape firsts;   // the members whose level no earlier one has
   };
 
-  // A kernel that is not constant. A constant one must be 1.
+  // A kernel that is not constant, or the sum of several whose terms vary along no other mode. A
+  // constant one must be 1.
   struct Factor {
-    Index term;
+    Shape terms;
     Index mode;
     Matrix table;  // by pair of levels
     Index first;   // its first column in the strips
   };
 
+  // The factors from `first` up to `last`, which multiply to some of the covariance.
+  struct Product {
+    Index first;
+    Index last;
+  };
+
   static Mode mode_of(const Matrix& coords, Shape levels);
+  void add_factors(Index term);
 
   // The members are taken a strip at a time, from `row`. The strips hold each factor's covariances
   // between those members and a level in each column, so that products run over whole strips.
   template <typename Visit>
   void for_each_entry(Index row, const Visit& visit) const;
   void fill_strips(Index row, Matrix& strips) const;
-  void add_term(Index term, Index row, const Matrix& strips, Matrix& lower) const;
-  void add_slopes(Index factor, Index row, const Matrix& strips, const Matrix& weights,
-                  Matrix& slopes) const;
+  // The product's factors but one, if any, between member j and the members of the strips.
+  Strip multiply(Product product, Index skipped, const Matrix& strips, Index j) const;
+  void add_values(Index row, const Matrix& strips, Matrix& lower) const;
+  void add_slopes(Index row, const Matrix& strips, const Matrix& weights, Matrix& slopes) const;
 
   const Process& process_;
   Index size_;
   Index width_ = 0;  // of the strips
   std::vector<Mode> modes_;
   std::vector<Factor> factors_;
-  Shape term_starts_;        // term t has the factors from entry t up to entry t + 1
+  std::vector<Product> products_;
   Eigen::MatrixXi offsets_;  // by factor and member, where its level's strip starts
 };
 

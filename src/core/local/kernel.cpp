@@ -18,15 +18,55 @@ Matrix loadings_at(const Kernel& kernel, const Levels& levels) {
   return rows;
 }
 
+// The constant, the trend and the loadings are this times its transpose.
+Matrix shared_root(const Kernel& kernel, const Levels& levels) {
+  const Index n = count(levels.index);
+  const Matrix constant =
+      Matrix::Constant(n, kernel.constant > 0 ? 1 : 0, std::sqrt(kernel.constant));
+  const Matrix trend = kernel.trend > 0 ? trend_root(kernel, levels.coords) : Matrix(n, 0);
+  Matrix root(n, constant.cols() + trend.cols() + kernel.loadings.cols());
+  root.leftCols(constant.cols()) = constant;
+  root.middleCols(constant.cols(), trend.cols()) = trend;
+  root.rightCols(kernel.loadings.cols()) = loadings_at(kernel, levels);
+  return root;
+}
+
+// Adds root * root' on and above the diagonal.
+void add_outer_products(const Matrix& root, Matrix& table) {
+  in_lanes([&] {
+    for (Index r = 0; r < root.cols(); ++r) {
+      for (Index j = 0; j < table.cols(); ++j) {
+        across_strips(j + 1, [out = &table(0, j), x = &root(0, r), by = root(j, r)](Index i) {
+          out[i] += by * x[i];
+        });
+      }
+    }
+  });
+}
+
+// A product with too few columns to repay a call of the BLAS.
+Matrix times_columns(const Matrix& square, const Matrix& columns) {
+  Matrix product = Matrix::Zero(square.rows(), columns.cols());
+  in_lanes([&] {
+    for (Index r = 0; r < columns.cols(); ++r) {
+      for (Index j = 0; j < square.cols(); ++j) {
+        across_strips(square.rows(), [out = &product(0, r), x = &square(0, j),
+                                      by = columns(j, r)](Index i) { out[i] += by * x[i]; });
+      }
+    }
+  });
+  return product;
+}
+
 // `pairs` holds, above its diagonal, the sum of the weights on (i, j) and (j, i).
 void add_matern_gradient(const Kernel& kernel, const Vector& coords, const Matrix& pairs,
                          Kernel& gradient) {
   // Row i of column p sums weight * exp(-u) * u^p over the pairs of level i.
   Matrix moments = Matrix::Zero(coords.size(), 4);
   for_each_decay(coords, kernel.rate, [&](Index j, const double* decay) {
-    run_in_lanes(j, [=, rate = kernel.rate, x = coords.data(), at = coords[j],
-                     weights = &pairs(0, j), m0 = &moments(0, 0), m1 = &moments(0, 1),
-                     m2 = &moments(0, 2), m3 = &moments(0, 3)](Index i) {
+    across_strips(j, [=, rate = kernel.rate, x = coords.data(), at = coords[j],
+                      weights = &pairs(0, j), m0 = &moments(0, 0), m1 = &moments(0, 1),
+                      m2 = &moments(0, 2), m3 = &moments(0, 3)](Index i) {
       const double u = rate * (at - x[i]);
       const double term = weights[i] * decay[i];
       m0[i] += term;
@@ -75,33 +115,31 @@ Matrix trend_root(const Kernel& kernel, const Matrix& coords) {
   return root;
 }
 
-Matrix covariances(const Kernel& kernel, const Levels& levels) {
+void add_covariances(const Kernel& kernel, const Levels& levels, Matrix& table) {
   const Vector coords = levels.coords.col(0);
-  Matrix table = Matrix::Constant(coords.size(), coords.size(), kernel.constant);
-  if (kernel.trend > 0) {
-    const Matrix root = trend_root(kernel, levels.coords);
-    table.noalias() += root.lazyProduct(root.transpose());
-  }
+  add_outer_products(shared_root(kernel, levels), table);
   const Eigen::Vector3d p = kernel.polynomial();
   if (kernel.is_planar()) {
     add_planar_covariances(kernel, levels.coords, table);
   } else if (kernel.is_smooth()) {
     for_each_decay(coords, kernel.rate, [&](Index j, const double* decay) {
-      run_in_lanes(j, [decay, rate = kernel.rate, x = coords.data(), at = coords[j],
-                       out = &table(0, j), p0 = p[0], p1 = p[1], p2 = p[2]](Index i) {
+      across_strips(j, [decay, rate = kernel.rate, x = coords.data(), at = coords[j],
+                        out = &table(0, j), p0 = p[0], p1 = p[1], p2 = p[2]](Index i) {
         const double u = rate * (at - x[i]);
         out[i] += decay[i] * (p0 + u * (p1 + u * p2));
       });
     });
   }
-  table.diagonal().array() += p[0];
   add_season_covariances(kernel.seasons, coords, table);
-  for (const Season& season : kernel.seasons) table.diagonal().array() += season.weight;
-  table.triangularView<Eigen::StrictlyLower>() = table.transpose();
-  for (Index i = 0; i < table.rows(); ++i) table(i, i) += kernel.own_at(levels.index[i]);
-  const Matrix loadings = loadings_at(kernel, levels);
-  if (loadings.cols() > 0) table.noalias() += loadings.lazyProduct(loadings.transpose());
-  return table;
+  double variance = p[0];
+  for (const Season& season : kernel.seasons) variance += season.weight;
+  for (Index i = 0; i < table.rows(); ++i) table(i, i) += variance + kernel.own_at(levels.index[i]);
+}
+
+Matrix covariances(const Kernel& kernel, const Levels& levels) {
+  Matrix table = Matrix::Zero(count(levels.index), count(levels.index));
+  add_covariances(kernel, levels, table);
+  return table.selfadjointView<Eigen::Upper>();
 }
 
 // From a few dozen pairs of neighbours, spread over the mode.
@@ -125,14 +163,13 @@ KernelMoments moments_of(const Kernel& kernel, const Matrix& coords) {
   return {table.diagonal().mean(), table.diagonal().mean() - table.mean(), steps / pairs};
 }
 
-void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& weights,
+void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& pairs,
                   Kernel& gradient) {
-  const Matrix pairs = weights + weights.transpose();
-  const double diagonal = weights.trace();
-  gradient.constant += weights.sum();
+  const double diagonal = pairs.trace() / 2;
+  gradient.constant += pairs.sum() / 2;
   if (kernel.trend > 0) {
     const Matrix root = trend_root(kernel, levels.coords);
-    const Vector by_column = root.cwiseProduct(weights.lazyProduct(root)).colwise().sum();
+    const Vector by_column = root.cwiseProduct(times_columns(pairs, root)).colwise().sum() / 2;
     const double twist = by_column.tail(root.cols() - levels.coords.cols()).sum();
     gradient.trend += (by_column.sum() + twist) / kernel.trend;
   }
@@ -144,9 +181,9 @@ void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& weig
   gradient.matern.array() += diagonal;
   add_season_gradients(kernel.seasons, levels.coords.col(0), pairs, gradient.seasons);
   for (Season& season : gradient.seasons) season.weight += diagonal;
-  const Matrix by_loading = pairs.lazyProduct(loadings_at(kernel, levels));
+  const Matrix by_loading = times_columns(pairs, loadings_at(kernel, levels));
   for (Index i = 0; i < pairs.rows(); ++i) {
-    gradient.own[kernel.own.size() > 1 ? levels.index[i] : 0] += weights(i, i);
+    gradient.own[kernel.own.size() > 1 ? levels.index[i] : 0] += pairs(i, i) / 2;
     if (by_loading.cols() > 0) gradient.loadings.row(levels.index[i]) += by_loading.row(i);
   }
 }

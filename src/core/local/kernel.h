@@ -60,9 +60,12 @@ struct Levels {
 Matrix trend_root(const Kernel& kernel, const Matrix& coords);
 
 Matrix covariances(const Kernel& kernel, const Levels& levels);
+// Adds them to `table`, on and above its diagonal.
+void add_covariances(const Kernel& kernel, const Levels& levels, Matrix& table);
 
-// Adds the derivatives of sum_ij weights_ij * covariances_ij to `gradient`.
-void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& weights,
+// Adds the derivatives of sum_ij weights_ij * covariances_ij to `gradient`, where `pairs` is the
+// weights plus their transpose.
+void add_gradient(const Kernel& kernel, const Levels& levels, const Matrix& pairs,
                   Kernel& gradient);
 
 // Means over the levels of a mode, of the variance, of what is left of it about their mean, and of

@@ -22,9 +22,9 @@ struct Phases {
 void add_season(const Season& season, const Vector& coords, Matrix& table) {
   const Phases phases(season, coords);
   for_each_decay(coords, season.damping, [&](Index j, const double* decay) {
-    run_in_lanes(j, [=, out = &table(0, j), c = phases.cosine.data(), s = phases.sine.data(),
-                     cj = season.weight * phases.cosine[j], sj = season.weight * phases.sine[j]](
-                        Index i) { out[i] += decay[i] * (cj * c[i] + sj * s[i]); });
+    across_strips(j, [=, out = &table(0, j), c = phases.cosine.data(), s = phases.sine.data(),
+                      cj = season.weight * phases.cosine[j], sj = season.weight * phases.sine[j]](
+                         Index i) { out[i] += decay[i] * (cj * c[i] + sj * s[i]); });
   });
 }
 
@@ -33,7 +33,7 @@ void add_season_gradient(const Season& season, const Vector& coords, const Matri
   const Phases phases(season, coords);
   Matrix sums = Matrix::Zero(coords.size(), 3);  // of the cosine, and of d times it and the sine
   for_each_decay(coords, season.damping, [&](Index j, const double* decay) {
-    run_in_lanes(
+    across_strips(
         j, [=, x = coords.data(), at = coords[j], weights = &pairs(0, j), c = phases.cosine.data(),
             s = phases.sine.data(), cj = phases.cosine[j], sj = phases.sine[j], plain = &sums(0, 0),
             cosines = &sums(0, 1), sines = &sums(0, 2)](Index i) {

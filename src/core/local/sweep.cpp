@@ -32,13 +32,13 @@ class Sweep final : public LinearMap {
     Index stride;
   };
 
-  // Calls visit(in, out, gap) on each level in turn, where `gap` numbers the step that led to it.
+  // Calls visit(in, out, step) on each level in turn, with the kind of step that led to it.
   template <typename Visit>
   void traverse(const Fibres& fibres, bool forwards, const Visit& visit) const {
-    for (Index step = 0; step < rows(); ++step) {
-      const Index level = forwards ? step : rows() - 1 - step;
+    for (Index passed = 0; passed < rows(); ++passed) {
+      const Index level = forwards ? passed : rows() - 1 - passed;
       visit(fibres.in + level * fibres.stride, fibres.out + level * fibres.stride,
-            forwards ? level : level + 1);
+            kinds_[forwards ? level : level + 1]);
     }
   }
 
@@ -48,24 +48,36 @@ class Sweep final : public LinearMap {
 
   Kernel kernel_;
   Vector coords_;
-  // By step between levels, with one before the first and one after the last.
-  Eigen::ArrayXd lengths_;  // times the rate
+  // By step between levels, with one before the first and one after the last. Steps in a row that
+  // are equally long are of one kind, so even levels have next to no tables to read.
+  Shape kinds_;
+  Eigen::ArrayXd lengths_;  // by kind, times the rate
   Eigen::ArrayXd decays_;
-  Matrix turns_;  // a column each: the damped cosine and sine of each season
+  // With a row for each season, up to whole strips, and a column for each kind: the damped turn.
+  Matrix cosines_;
+  Matrix sines_;
+  Vector weights_;
 };
 
-Sweep::Sweep(Kernel kernel, const Vector& coords)
-    : kernel_(std::move(kernel)),
-      coords_(coords),
-      turns_(2 * count(kernel_.seasons), coords.size() + 1) {
-  Eigen::ArrayXd gaps = Eigen::ArrayXd::Zero(rows() + 1);
-  gaps.segment(1, rows() - 1) = coords.tail(rows() - 1) - coords.head(rows() - 1);
-  lengths_ = kernel_.rate * gaps;
+Sweep::Sweep(Kernel kernel, const Vector& coords) : kernel_(std::move(kernel)), coords_(coords) {
+  constexpr double kRounding = 1e-9;  // of coordinates whose mean step is 1
+  std::vector<double> distinct;
+  for (Index i = 0; i <= rows(); ++i) {
+    const double step = i == 0 || i == rows() ? 0 : coords[i] - coords[i - 1];
+    if (distinct.empty() || std::abs(step - distinct.back()) > kRounding * step)
+      distinct.push_back(step);
+    kinds_.push_back(count(distinct) - 1);
+  }
+  const Eigen::ArrayXd steps = VectorView(distinct.data(), count(distinct));
+  lengths_ = kernel_.rate * steps;
   decays_ = (-lengths_).exp() + kLeastCorrelation;
+  weights_.setZero(in_whole_strips(count(kernel_.seasons)));
+  cosines_ = sines_ = Matrix::Zero(weights_.size(), steps.size());
   for (Index h = 0; h < count(kernel_.seasons); ++h) {
     const Season& season = kernel_.seasons[h];
-    turns_.row(2 * h) = (-season.damping * gaps).exp() * (season.frequency * gaps).cos();
-    turns_.row(2 * h + 1) = (-season.damping * gaps).exp() * (season.frequency * gaps).sin();
+    weights_[h] = season.weight;
+    cosines_.row(h) = (-season.damping * steps).exp() * (season.frequency * steps).cos();
+    sines_.row(h) = (-season.damping * steps).exp() * (season.frequency * steps).sin();
   }
 }
 
@@ -79,35 +91,40 @@ Matrix Sweep::matrix() const {
 void Sweep::add_materns(const Fibres& fibres, bool forwards) const {
   const Eigen::Vector3d p = kernel_.polynomial();
   Matrix sums = Matrix::Zero(fibres.size, 3);
-  traverse(fibres, forwards, [&](const double* in, double* out, Index gap) {
-    run_in_lanes(fibres.size,
-                 [in, out, u = lengths_[gap], decay = decays_[gap], p0 = p[0], p1 = p[1], p2 = p[2],
-                  s0 = &sums(0, 0), s1 = &sums(0, 1), s2 = &sums(0, 2)](Index i) {
-                   s2[i] = decay * (s2[i] + u * (2 * s1[i] + u * s0[i]));
-                   s1[i] = decay * (s1[i] + u * s0[i]);
-                   out[i] += p0 * decay * s0[i] + p1 * s1[i] + p2 * s2[i];
-                   s0[i] = decay * s0[i] + in[i] + kLeastCorrelation;
-                 });
-  });
+  in_lanes(
+      [&, p0 = p[0], p1 = p[1], p2 = p[2], s0 = &sums(0, 0), s1 = &sums(0, 1), s2 = &sums(0, 2)] {
+        traverse(fibres, forwards, [&](const double* in, double* out, Index kind) {
+          across_strips(fibres.size, [=, u = lengths_[kind], decay = decays_[kind]](Index i) {
+            s2[i] = decay * (s2[i] + u * (2 * s1[i] + u * s0[i]));
+            s1[i] = decay * (s1[i] + u * s0[i]);
+            out[i] += p0 * decay * s0[i] + p1 * s1[i] + p2 * s2[i];
+            s0[i] = decay * s0[i] + in[i] + kLeastCorrelation;
+          });
+        });
+      });
 }
 
 // A long series is one fibre with dozens of seasons, so those are the inner loop.
 void Sweep::add_seasons(const Fibres& fibres, bool forwards) const {
-  const Index seasons = count(kernel_.seasons);
-  Matrix sums = Matrix::Zero(2 * seasons, fibres.size);
-  traverse(fibres, forwards, [&](const double* in, double* out, Index gap) {
-    const double* turn = &turns_(0, gap);
-    for (Index i = 0; i < fibres.size; ++i) {
-      double* sum = &sums(0, i);
-      double total = 0;
-      for (Index h = 0; h < seasons; ++h) {
-        const double turned = turn[2 * h] * sum[2 * h] - turn[2 * h + 1] * sum[2 * h + 1];
-        sum[2 * h + 1] = turn[2 * h + 1] * sum[2 * h] + turn[2 * h] * sum[2 * h + 1];
-        sum[2 * h] = turned + in[i] + kLeastCorrelation;
-        total += kernel_.seasons[h].weight * turned;
+  Matrix real = Matrix::Zero(weights_.size(), fibres.size);
+  Matrix imaginary = real;
+  in_lanes([&] {
+    traverse(fibres, forwards, [&](const double* in, double* out, Index kind) {
+      for (Index i = 0; i < fibres.size; ++i) {
+        Strip totals{};
+        for (Index first = 0; first < weights_.size(); first += kStrip) {
+          across_strip([&, x = &real(first, i), y = &imaginary(first, i), w = &weights_[first],
+                        c = &cosines_(first, kind), s = &sines_(first, kind),
+                        input = in[i] + kLeastCorrelation](Index h) {
+            const double turned = c[h] * x[h] - s[h] * y[h];
+            y[h] = s[h] * x[h] + c[h] * y[h];
+            x[h] = turned + input;
+            totals[h] += w[h] * turned;
+          });
+        }
+        out[i] += std::reduce(totals.begin(), totals.end());
       }
-      out[i] += total;
-    }
+    });
   });
 }
 
@@ -118,10 +135,24 @@ void Sweep::multiply_fibres(const Fibres& fibres) const {
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> out(fibres.out, fibres.size, rows(), stride);
   double variance = kernel_.matern.sum();
   for (const Season& season : kernel_.seasons) variance += season.weight;
-  const Vector shared = kernel_.constant * (in * Vector::Ones(rows()));
-  const Vector slope = kernel_.trend * (in * coords_);
-  for (Index j = 0; j < rows(); ++j)
-    out.col(j) = shared + coords_[j] * slope + (variance + kernel_.own_at(j)) * in.col(j);
+  Vector shared = Vector::Zero(fibres.size);
+  Vector slope = shared;
+  in_lanes([&, sum = shared.data(), moment = slope.data()] {
+    for (Index j = 0; j < rows(); ++j) {
+      across_strips(fibres.size, [=, x = fibres.in + j * fibres.stride, at = coords_[j]](Index i) {
+        sum[i] += x[i];
+        moment[i] += at * x[i];
+      });
+    }
+    for (Index j = 0; j < rows(); ++j) {
+      across_strips(fibres.size,
+                    [=, x = fibres.in + j * fibres.stride, y = fibres.out + j * fibres.stride,
+                     constant = kernel_.constant, trend = kernel_.trend * coords_[j],
+                     own = variance + kernel_.own_at(j)](Index i) {
+                      y[i] = constant * sum[i] + trend * moment[i] + own * x[i];
+                    });
+    }
+  });
   if (kernel_.loadings.size() > 0) out += (in * kernel_.loadings) * kernel_.loadings.transpose();
   for (const bool forwards : {true, false}) {
     if (kernel_.is_smooth()) add_materns(fibres, forwards);

@@ -12,32 +12,42 @@ Tree::Tree(Matrix places) : places_(std::move(places)), sorted_(places_.cols()) 
   while (places_.cols() > leaves_ * kMostInLeaf) leaves_ *= 2;
   std::iota(sorted_.begin(), sorted_.end(), 0);
   nodes_.resize(2 * leaves_ - 1, {0, places_.cols(), {}});
-  std::vector<std::pair<double, Index>> keyed(sorted_.size());
   for (Index i = 0; i < count(nodes_); ++i) {
-    Node& node = nodes_[i];
-    node.box = {Eigen::ArrayXd(places_.rows()), Eigen::ArrayXd(places_.rows())};
-    for (Index k = 0; k < places_.rows(); ++k) {
-      double low = kInfinity;
-      double high = -kInfinity;
-      for (Index j = node.first; j < node.last; ++j) {
-        low = std::min(low, places_(k, sorted_[j]));
-        high = std::max(high, places_(k, sorted_[j]));
-      }
-      node.box.low[k] = low;
-      node.box.high[k] = high;
-    }
-    if (i >= leaves_ - 1) continue;
-    Index widest = 0;
-    (node.box.high - node.box.low).maxCoeff(&widest);
-    const Index middle = (node.first + node.last) / 2;
-    // Beside their keys, so that the comparisons stay in the cache.
-    for (Index j = node.first; j < node.last; ++j)
-      keyed[j] = {places_(widest, sorted_[j]), sorted_[j]};
-    std::nth_element(keyed.begin() + node.first, keyed.begin() + middle, keyed.begin() + node.last);
-    for (Index j = node.first; j < node.last; ++j) sorted_[j] = keyed[j].second;
-    nodes_[2 * i + 1] = {node.first, middle, {}};
-    nodes_[2 * i + 2] = {middle, node.last, {}};
+    nodes_[i].box = box_of(nodes_[i]);
+    if (i < leaves_ - 1) split(i);
   }
+}
+
+Box Tree::box_of(const Node& node) const {
+  Box box{Eigen::ArrayXd(places_.rows()), Eigen::ArrayXd(places_.rows())};
+  for (Index k = 0; k < places_.rows(); ++k) {
+    const auto along = places_.row(k).segment(node.first, node.last - node.first);
+    box.low[k] = along.minCoeff();
+    box.high[k] = along.maxCoeff();
+  }
+  return box;
+}
+
+// At the median of its widest side. Ties go by member, so the halves do not depend on the order.
+void Tree::split(Index node) {
+  const Index first = nodes_[node].first;
+  const Index last = nodes_[node].last;
+  const Index middle = (first + last) / 2;
+  Index widest = 0;
+  (nodes_[node].box.high - nodes_[node].box.low).maxCoeff(&widest);
+  const auto key = [&](Index j) { return std::pair(places_(widest, j), sorted_[j]); };
+  std::vector<std::pair<double, Index>> keys(last - first);
+  for (Index j = first; j < last; ++j) keys[j - first] = key(j);
+  std::nth_element(keys.begin(), keys.begin() + (middle - first), keys.end());
+  const auto median = keys[middle - first];
+  for (Index left = first, right = middle; left < middle; ++left) {
+    if (key(left) < median) continue;
+    while (!(key(right) < median)) ++right;
+    std::swap(sorted_[left], sorted_[right]);
+    std::swap_ranges(&places_(0, left), &places_(0, left) + places_.rows(), &places_(0, right));
+  }
+  nodes_[2 * node + 1] = {first, middle, {}};
+  nodes_[2 * node + 2] = {middle, last, {}};
 }
 
 Shape Tree::members(Index leaf) const {
@@ -63,7 +73,7 @@ Shape Tree::nearest(const Box& box, Index most, const Filter& is_wanted) const {
       continue;
     }
     for (Index j = nodes_[i].first; j < nodes_[i].last; ++j) {
-      const auto place = places_.col(sorted_[j]).array();
+      const auto place = places_.col(j).array();
       const Ranked candidate{box.squared_distance(place, place), sorted_[j]};
       const bool is_nearer = count(nearest) < most || candidate < nearest.top();
       if (is_nearer && is_wanted(sorted_[j], i - (leaves_ - 1))) nearest.push(candidate);

@@ -38,7 +38,10 @@ class Tree {
     Box box;
   };
 
-  Matrix places_;
+  Box box_of(const Node& node) const;
+  void split(Index node);
+
+  Matrix places_;  // in the order of `sorted_`, so that each node's lie together in memory
   Shape sorted_;
   Index leaves_ = 1;
   std::vector<Node> nodes_;

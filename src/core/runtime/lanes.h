@@ -78,6 +78,14 @@ inline void across_strip(const Step& step) {
   for (Index i = 0; i < kStrip; ++i) step(i);
 }
 
+// The same for a length that is not padded.
+template <typename Step>
+inline void across_strips(Index n, const Step& step) {
+  Index first = 0;
+  for (; first + kStrip <= n; first += kStrip) across_strip([&](Index i) { step(first + i); });
+  for (; first < n; ++first) step(first);
+}
+
 // term(0) + ... + term(n - 1). A term may write, but nothing that another one reads. It should hold
 // its pointers and constants by value, or they are fetched again after every write.
 template <typename Term>
