@@ -164,6 +164,15 @@ test_that("threads do not change a fit", {
   expect_identical(fits[[1]]$coefficients, fits[[2]]$coefficients)
 })
 
+test_that("bounds that pin the fit over a whole region converge", {
+  lake <- volcano < 120
+  fit <- std_fit(replace(volcano, lake, NA), 0.01,
+    lower = ifelse(lake, 120, -Inf), upper = ifelse(lake, 120, Inf)
+  )
+  expect_true(fit$converged)
+  expect_lt(max(abs(predict(replace(fit, c("lower", "upper"), c(-Inf, Inf)))[lake] - 120)), 0.005)
+})
+
 test_that("bounds hold to the reported tolerance, or are refused", {
   x <- example_array(c(12, 10), "random")
   fit <- std_fit(x, 0.002, lower = 0)

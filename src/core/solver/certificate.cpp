@@ -74,13 +74,14 @@ void Certifier::prove(Solution& solution, const DualPoint& dual) const {
 // The gap falls roughly as the residual^(3/4).
 Solution Certifier::certify(Index iteration, double residual, bool final) {
   constexpr Index kLeastWait = 10;  // iterations, when the residual gives no hope
+  constexpr Index kMostWait = 100;  // of which a certificate then costs under a tenth
   Solution solution = primal();
   solution.iterations = iteration;
   const DualPoint dual = best_dual_point(solution);
   if (final || solution.status != Status::kIterationLimit) prove(solution, dual);
   const double shortfall = std::max(solution.gap, solution.violation) / tolerance_;
   earliest_ = iteration + 2;
-  latest_ = iteration + std::max(kLeastWait, iteration / 2);
+  latest_ = iteration + std::clamp(iteration / 2, kLeastWait, kMostWait);
   promising_ = residual * std::pow(shortfall, -4.0 / 3);
   return solution;
 }

@@ -13,6 +13,10 @@ constexpr double kRelaxation = 1.5;  // the usual choice for ADMM, of those from
 constexpr Index kReviewEvery = 5;    // iterations, at first: enough to fill Anderson's history
 // While plain steps shrink the squared residual this fast, a history costs more than it gains.
 constexpr double kBriskPace = 0.4;
+// Bounds that pin a smooth fit over a whole region have no finite multipliers. The data's step
+// would chase them for ever, and its noise would swamp the dual bound. So while the bounds hold to
+// within the tolerance, each review lowers it by this factor. Merely holding it was not enough.
+constexpr double kEasing = 0.2;
 
 // At W = 0. The mean square serves for Huber's loss too.
 double null_loss(const Problem& problem) {
@@ -81,11 +85,16 @@ bool Solver::balance_step(Span& span) {
   const double ratio = std::sqrt(moves[0] / moves[1]) / block.step;
   const double factor = std::clamp(std::sqrt(ratio), 1 / kMostChange, kMostChange);
   if (factor > 1 / kLeastChange && factor < kLeastChange) return false;
+  scale_step(block, factor);
+  return true;
+}
+
+// z and the multiplier stay as they are.
+void Solver::scale_step(Block& block, double factor) {
   block.step *= factor;
   context_.executor.for_pieces(block.size(), [&](Index i, Index n) {
-    block.s.segment(i, n) = (block.z + span.earlier_multiplier * (1 / block.step)).segment(i, n);
+    block.s.segment(i, n) = (block.z + (block.s - block.z) * (1 / factor)).segment(i, n);
   });
-  return true;
 }
 
 // Steps are reviewed ever more rarely, so that the iteration in between can converge. A new step
@@ -100,7 +109,11 @@ void Solver::review_steps(Index iteration) {
   if (iteration < next_review_) return;
   next_review_ = iteration + std::max(kReviewEvery, iteration / 3);
   for (Span& span : spans_) {
-    if (!balance_step(span)) continue;
+    if (span.block == data_.get() && bounds_hold_) {
+      scale_step(*data_, kEasing);
+    } else if (!balance_step(span)) {
+      continue;
+    }
     anderson_->restart();
     if (span.block == data_.get()) data_->prox();
   }
@@ -196,6 +209,7 @@ Solution Solver::iterate(Certifier& certifier, const Stopping& stopping, Index e
   anderson_->restart();
   next_review_ = kReviewEvery;
   brisk_residual_ = kInfinity;
+  bounds_hold_ = false;
   const bool split = state_size() > 0;  // if not, the linear solve is the whole problem
   for (Index total = earlier + 1;; ++total, ++context_.progress.iterations) {
     context_.executor.throw_if_stopped();
@@ -206,6 +220,7 @@ Solution Solver::iterate(Certifier& certifier, const Stopping& stopping, Index e
     } else if (last || !split || certifier.due(total, residual)) {
       Solution solution = certifier.certify(total, residual, last);
       context_.progress.gap = solution.gap;
+      bounds_hold_ = solution.violation > 0 && solution.violation <= stopping.tolerance;
       if (last || solution.status != Status::kIterationLimit) return solution;
     }
     if (split) advance(residual);

@@ -44,6 +44,7 @@ class Solver {
   Index state_size() const { return spans_.back().first + spans_.back().block->size(); }
   void set_penalties(const Penalties& penalties);
   bool balance_step(Span& span);
+  void scale_step(Block& block, double factor);
   void review_steps(Index iteration);
   Anderson::Overlaps measure(const Span& span, const Vector& v);
   double evaluate(Index iteration);
@@ -68,6 +69,7 @@ class Solver {
   // What the next residual must be for plain steps to go on, or 0 once one was not.
   double brisk_residual_ = kInfinity;
   bool cold_ = true;
+  bool bounds_hold_ = false;  // active ones did so at the last certificate
   Index next_review_ = 0;
 };
 
