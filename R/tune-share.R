@@ -79,8 +79,8 @@ screening_misses <- function(offered, store, data, fields) {
   }, double(sum(store$folds == 1)))
 }
 
-# The prior on the shares alone seems to gain up to a quarter of this from any mixture, however useless. A screen
-# that asked for less would never drop a field from data that are mostly noise.
+# The prior on the shares alone seems to gain up to a quarter of this from any mixture, however
+# useless. A screen that asked for less would never drop a field from data that are mostly noise.
 resolvable_gain <- function(misses) {
   min(4 * share_ridge / sum(stats::complete.cases(misses)), least_part_gain)
 }
